@@ -1,0 +1,90 @@
+"""Ways to make the graphs of a pair differ."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from alignarena import Graph, InputError, Ints, Noise, Pair
+
+
+class Remove(Noise):
+    """The target loses each edge with probability LEVEL."""
+
+    name = "remove"
+
+    def apply(self, pair: Pair, rng: np.random.RandomState) -> Pair:
+        return replace(pair, target=_thinned(pair.target, self.level, rng))
+
+
+class Add(Noise):
+    """The target gains LEVEL times its number of edges, between random unlinked nodes."""
+
+    name = "add"
+
+    def apply(self, pair: Pair, rng: np.random.RandomState) -> Pair:
+        graph = pair.target
+        added = _non_edges(graph, round(self.level * graph.m), rng)
+        return replace(pair, target=Graph.from_edges(np.vstack([graph.edges, added]), graph.n))
+
+
+class Rewire(Noise):
+    """The target loses each edge with probability LEVEL, and gains as many new ones."""
+
+    name = "rewire"
+
+    def apply(self, pair: Pair, rng: np.random.RandomState) -> Pair:
+        graph = pair.target
+        kept = _thinned(graph, self.level, rng)
+        added = _non_edges(graph, graph.m - kept.m, rng)
+        return replace(pair, target=Graph.from_edges(np.vstack([kept.edges, added]), graph.n))
+
+
+class TwoSided(Noise):
+    """Both graphs lose each edge with probability LEVEL, independently."""
+
+    name = "two-sided"
+
+    def apply(self, pair: Pair, rng: np.random.RandomState) -> Pair:
+        source, target = (_thinned(graph, self.level, rng) for graph in (pair.source, pair.target))
+        return Pair(source, target, pair.truth)
+
+
+class DropNodes(Noise):
+    """Partial overlap: a share LEVEL of the links lose one end, half of them in each graph."""
+
+    name = "drop-nodes"
+
+    def apply(self, pair: Pair, rng: np.random.RandomState) -> Pair:
+        broken, kept = np.split(rng.permutation(pair.truth), [round(self.level * len(pair.truth))])
+        source, source_labels = _without(pair.source, broken[::2, 0])
+        target, target_labels = _without(pair.target, broken[1::2, 1])
+        truth = np.column_stack([source_labels[kept[:, 0]], target_labels[kept[:, 1]]])
+        return Pair(source, target, truth)
+
+
+def _thinned(graph: Graph, level: float, rng: np.random.RandomState) -> Graph:
+    return Graph.from_edges(graph.edges[rng.random_sample(graph.m) >= level], graph.n)
+
+
+def _non_edges(graph: Graph, count: int, rng: np.random.RandomState) -> Ints:
+    """Distinct pairs of unlinked nodes, drawn uniformly. A pair u < v is coded as u * n + v."""
+    n = graph.n
+    if count > (room := n * (n - 1) // 2 - graph.m):
+        raise InputError(f"cannot add {count} edges to a graph that has room for {room}")
+    present, found = graph.edges @ [n, 1], np.empty(0, np.int64)
+    while len(found) < count:
+        pairs = np.sort(rng.randint(n, size=(2 * count + 100, 2), dtype=np.int64), axis=1)
+        codes = pairs[pairs[:, 0] < pairs[:, 1]] @ [n, 1]
+        found = np.union1d(found, np.setdiff1d(codes, present))
+    return np.column_stack(np.divmod(rng.permutation(found)[:count], n))
+
+
+def _without(graph: Graph, nodes: Ints) -> tuple[Graph, Ints]:
+    """The graph without these nodes, and the new number of each node that stays."""
+    stays = ~np.isin(np.arange(graph.n), nodes)
+    labels = np.cumsum(stays) - 1
+    edges = graph.edges[stays[graph.edges].all(axis=1)]
+    return Graph.from_edges(labels[edges], int(stays.sum())), labels
+
+
+MODELS: list[type[Noise]] = [Remove, Add, Rewire, TwoSided, DropNodes]

@@ -1,0 +1,56 @@
+"""The real graphs that NetworkX ships, which need no download."""
+
+from typing import ClassVar
+
+import numpy as np
+
+from alignarena import Dataset, Pair, read_graph
+
+
+class _Shipped(Dataset):
+    terms = "shipped with NetworkX (BSD)"
+    function: ClassVar[str]
+
+    def load(self, rng: np.random.RandomState) -> Pair:
+        import networkx as nx
+
+        read = read_graph(getattr(nx, self.function)())
+        by_name = np.argsort(
+            np.argsort(np.array(read.ids))
+        )  # not NetworkX's order, which may change
+        return Pair.identity(read.graph.relabelled(by_name))
+
+
+class Karate(_Shipped):
+    """Friendships in a karate club: 34 nodes, 78 edges."""
+
+    name = "karate"
+    citation = "Zachary 1977"
+    function = "karate_club_graph"
+
+
+class LesMiserables(_Shipped):
+    """Characters who meet in Les Misérables: 77 nodes, 254 edges."""
+
+    name = "les-miserables"
+    citation = "Knuth 1993"
+    function = "les_miserables_graph"
+
+
+class Florentine(_Shipped):
+    """Marriages among Florentine families: 15 nodes, 20 edges."""
+
+    name = "florentine"
+    citation = "Breiger and Pattison 1986"
+    function = "florentine_families_graph"
+
+
+class SouthernWomen(_Shipped):
+    """Women and the events that they attended: 32 nodes, 89 edges."""
+
+    name = "southern-women"
+    citation = "Davis, Gardner and Gardner 1941"
+    function = "davis_southern_women_graph"
+
+
+DATASETS: list[type[Dataset]] = [Karate, LesMiserables, Florentine, SouthernWomen]

@@ -1,0 +1,42 @@
+"""Refuses a problem that a pipeline cannot take, before any stage starts."""
+
+from contextlib import suppress
+
+from alignarena.errors import InputError, Refusal
+from alignarena.graph import Problem
+from alignarena.machine import free_memory
+from alignarena.pipeline import Pipeline
+from alignarena.registry import installed
+
+
+def admit(pipeline: Pipeline, problem: Problem, device: str) -> None:
+    for side, graph in (("source", problem.source), ("target", problem.target)):
+        if graph.m == 0:
+            raise Refusal(f"the {side} graph has no edges, so no pipeline has anything to align")
+    free = free_memory(device)
+    if obstacle := _obstacle(pipeline, problem, free):
+        if fitting := _presets_that_fit(problem, free):
+            raise Refusal(f"{obstacle}. Pipelines that fit: {', '.join(fitting)}")
+        raise Refusal(obstacle)
+
+
+def _obstacle(pipeline: Pipeline, problem: Problem, free: int) -> str | None:
+    sources, targets = problem.source.n, problem.target.n
+    for stage in pipeline.stages:
+        if "seeds" in stage.needs and len(problem.seeds) == 0:
+            return f"{stage} needs seed links (--seeds in align, --seed-share in run)"
+        if (needed := stage.memory(sources, targets)) > free:
+            return (
+                f"{stage} needs about {needed / 1e9:,.1f} GB for {sources:,} and {targets:,} "
+                f"nodes, and {free / 1e9:,.1f} GB is free"
+            )
+    return None
+
+
+def _presets_that_fit(problem: Problem, free: int) -> list[str]:
+    fitting = []
+    for entry in installed().entries("preset"):
+        with suppress(InputError):  # someone else's broken preset must not hide the refusal
+            if not _obstacle(Pipeline.parse(entry.name), problem, free):
+                fitting.append(entry.name)
+    return fitting

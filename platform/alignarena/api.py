@@ -1,0 +1,101 @@
+"""Aligning, scoring and inspecting a user's own graphs."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from alignarena.execution import Progress, execute, silent
+from alignarena.files.access import FilePath, check_output
+from alignarena.files.graphs import read_graph
+from alignarena.files.links import Links, read_links, read_mapping, write_mapping
+from alignarena.graph import Problem, as_links
+from alignarena.labelled import LabelledGraph
+from alignarena.machine import check_device
+from alignarena.metrics import evaluate
+from alignarena.pipeline import DEFAULT_PIPELINE, Pipeline
+from alignarena.randomness import instance_stream
+
+
+@dataclass(frozen=True)
+class AlignResult:
+    """`mapping` and `scores` are keyed by the ids of the source nodes that were matched."""
+
+    pipeline: str
+    mapping: dict[Hashable, Hashable] = field(repr=False)
+    scores: dict[Hashable, float] = field(repr=False)
+    metrics: dict[str, float]
+    seconds: float
+    peak_memory_mb: float
+
+    def save(self, path: FilePath) -> None:
+        write_mapping(path, ((u, v, self.scores[u]) for u, v in self.mapping.items()))
+
+
+def align(
+    source: Any,
+    target: Any,
+    pipeline: str = DEFAULT_PIPELINE,
+    *,
+    seed: int = 0,
+    seeds: Links | None = None,
+    device: str = "cpu",
+    header: bool | None = None,
+    out: FilePath | None = None,
+    progress: Progress = silent,
+) -> AlignResult:
+    """Find which node of `target` each node of `source` is.
+
+    The graphs are paths, NetworkX graphs or adjacency matrices. `seeds` are known links, as a
+    dict or a file, and `seed` sets the random draws. `out` is a mapping file to write.
+    """
+    parsed = Pipeline.parse(pipeline)
+    check_device(device)
+    if out is not None:
+        check_output(out, inputs=(source, target, seeds))
+    progress("reading", 0)
+    first, second = read_graph(source, header), read_graph(target, header)
+    problem = _problem(first, second, seeds)
+
+    shuffled, sources, targets = problem.shuffled(instance_stream(seed, "labels"))
+    outcome = execute(parsed, shuffled, [seed], device, progress)
+    alignment = outcome.alignment.relabelled(np.argsort(sources), np.argsort(targets))
+
+    matched, confidence = np.flatnonzero(alignment.matched).tolist(), alignment.confidence.tolist()
+    result = AlignResult(
+        pipeline=parsed.text,
+        mapping={first.ids[node]: second.ids[alignment.chosen[node]] for node in matched},
+        scores={first.ids[node]: confidence[node] for node in matched},
+        metrics={k: v for k, v in evaluate(problem, alignment).items() if v is not None},
+        seconds=sum(outcome.stage_seconds),
+        peak_memory_mb=outcome.peak_memory_mb,
+    )
+    if out is not None:
+        result.save(out)
+    return result
+
+
+def score(
+    source: Any,
+    target: Any,
+    mapping: Links,
+    truth: Links | None = None,
+    *,
+    seeds: Links | None = None,
+    header: bool | None = None,
+) -> dict[str, float | None]:
+    """The metrics of any tool's mapping. Those that need the truth are None without it."""
+    first, second = read_graph(source, header), read_graph(target, header)
+    links = None if truth is None else read_links(truth, first, second)
+    return evaluate(_problem(first, second, seeds), read_mapping(mapping, first, second), links)
+
+
+def inspect(graph: Any, header: bool | None = None) -> dict[str, Any]:
+    """What was read: the counts of nodes and edges, and of what was dropped or merged."""
+    return read_graph(graph, header).report
+
+
+def _problem(source: LabelledGraph, target: LabelledGraph, seeds: Links | None) -> Problem:
+    links = as_links([]) if seeds is None else read_links(seeds, source, target)
+    return Problem(source.graph, target.graph, links)

@@ -1,0 +1,55 @@
+"""The `alignarena` command.
+
+Its modules reach the platform through the lazy `alignarena` namespace, so `--help` loads none of it.
+"""
+
+import logging
+import sys
+from importlib.metadata import version
+from typing import Annotated
+
+import typer
+
+import alignarena as aa
+from alignarena.cli import benchmarks, graphs, installed
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+for command in (
+    graphs.align,
+    graphs.score,
+    graphs.inspect,
+    benchmarks.run,
+    installed.describe,
+):
+    app.command()(command)
+app.command("list")(installed.list_installed)
+
+leaderboard = typer.Typer(no_args_is_help=True, help="Work with stored results.")
+leaderboard.command()(benchmarks.show)
+app.add_typer(leaderboard, name="leaderboard")
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(version("alignarena"))
+        raise typer.Exit
+
+
+@app.callback()
+def _root(
+    _: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
+    ] = False,
+) -> None:
+    """Align graphs, and compare alignment methods fairly."""
+
+
+def main() -> None:
+    logging.basicConfig(format="%(message)s")
+    try:
+        app()
+    except Exception as error:
+        if not isinstance(error, aa.InputError):  # looked up late: it loads pydantic
+            raise
+        print(f"error: {error}", file=sys.stderr)
+        sys.exit(2)

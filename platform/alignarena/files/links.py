@@ -1,0 +1,125 @@
+"""Tables of links between two graphs, in the user's own ids: mappings, truths and seeds."""
+
+import csv
+import io
+import os
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterable, Mapping
+from typing import NamedTuple
+
+import numpy as np
+
+from alignarena.alignment import NONE, Alignment
+from alignarena.errors import InputError
+from alignarena.files.access import FilePath, read_text, write_atomically
+from alignarena.files.tables import (
+    column_names,
+    field_at,
+    find_delimiter,
+    named_ends,
+    number,
+    split_rows,
+)
+from alignarena.graph import Ints, as_links
+from alignarena.labelled import LabelledGraph
+from alignarena.metrics import DEPTH
+
+Links = FilePath | Mapping[Hashable, Hashable]
+
+
+class _Link(NamedTuple):
+    where: str
+    source: Hashable
+    target: Hashable
+    score: str = ""
+
+
+def read_links(given: Links, source: LabelledGraph, target: LabelledGraph) -> Ints:
+    """A truth or seeds: each node is linked at most once."""
+    links = _links(given, source, target)
+    if not links:
+        raise InputError(f"{given} holds no links")
+    forward: dict[Hashable, Hashable] = {}
+    backward: dict[Hashable, Hashable] = {}
+    for where, u, v, _ in links:
+        for node, partner, partners in ((u, v, forward), (v, u, backward)):
+            if (earlier := partners.setdefault(node, partner)) != partner:
+                raise InputError(f"{where}: {node!r} is linked to both {earlier!r} and {partner!r}")
+    return as_links(sorted((source.index[u], target.index[v]) for u, v in forward.items()))
+
+
+def read_mapping(given: Links, source: LabelledGraph, target: LabelledGraph) -> Alignment:
+    """Several rows for one source are its candidates: ranked by score, or tied without one."""
+    links = _links(given, source, target)
+    counts = Counter(link.source for link in links)
+    scored = any(link.score for link in links)
+    offers: dict[int, dict[int, float]] = defaultdict(dict)
+    for where, u, v, text in links:
+        score = number(text) if scored and counts[u] > 1 else 0.0
+        if score is None:
+            raise InputError(f"{where}: the score {text!r} is not a number")
+        offers[source.index[u]][target.index[v]] = score
+
+    candidates = np.full((source.graph.n, DEPTH), NONE)
+    weights = np.zeros(candidates.shape)
+    # A tie that runs past the depth is cut at random: by id, it would favour an identity truth.
+    lots = np.random.default_rng(0).random(target.graph.n)
+    for row, scores in offers.items():
+        best = sorted(scores, key=lambda node: (-scores[node], lots[node]))[:DEPTH]
+        candidates[row, : len(best)] = best
+        weights[row, : len(best)] = 1 + np.unique([scores[n] for n in best], return_inverse=True)[1]
+    return Alignment.from_weights(candidates, weights)
+
+
+def write_mapping(path: FilePath, links: Iterable[tuple[Hashable, Hashable, float]]) -> None:
+    text = io.StringIO()
+    table = csv.writer(text, delimiter="\t", lineterminator="\n")
+    table.writerow(["source", "target", "score"])
+    table.writerows((u, v, f"{score:.6g}") for u, v, score in links)
+    write_atomically(path, text.getvalue().encode())
+
+
+def _links(given: Links, source: LabelledGraph, target: LabelledGraph) -> list[_Link]:
+    """The links that have a target, with both ends checked against the graphs."""
+    if isinstance(given, str | os.PathLike):
+        links = _parse(given, _by_text(source), _by_text(target))
+    else:
+        links = [_Link(f"the link {u!r} -> {v!r}", u, v) for u, v in given.items() if v is not None]
+    for link in links:
+        for side, node, graph in (("source", link.source, source), ("target", link.target, target)):
+            if node not in graph.index:
+                swapped = all(u in target.index and v in source.index for _, u, v, _ in links)
+                hint = ". The columns look swapped" if swapped else ""
+                raise InputError(f"{link.where}: {node!r} is not a node of the {side} graph{hint}")
+    return links
+
+
+def _by_text(graph: LabelledGraph) -> dict[str, Hashable]:
+    return {str(name): name for name in graph.ids}
+
+
+def _parse(
+    path: FilePath, sources: dict[str, Hashable], targets: dict[str, Hashable]
+) -> list[_Link]:
+    marks = tuple({"#", "%"} - {name[:1] for name in sources})
+    lines = ["" if line.startswith(marks) else line for line in read_text(path).split("\n")]
+    rows = list(split_rows(path, lines, find_delimiter(lines)))
+    ends: tuple[int, int] = (0, 1)
+    score: int | None = 2
+    if rows and (named := named_ends(rows[0].fields)):
+        names = column_names(rows.pop(0).fields)
+        ends, score = named, names.index("score") if "score" in names else None
+    elif rows and rows[0].fields[0] not in sources and field_at(rows[0], 1) not in targets:
+        first = rows[0]
+        if first.fields[0] not in targets:
+            raise InputError(
+                f"{path}, line {first.line}: {first.fields} names no nodes of these graphs. "
+                "If it is a header, call the columns source and target"
+            )
+    links = []
+    for row in rows:
+        u, v = (field_at(row, end) for end in ends)
+        if v or u not in sources:
+            where = f"{path}, line {row.line}"
+            links.append(_Link(where, sources.get(u, u), targets.get(v, v), field_at(row, score)))
+    return links

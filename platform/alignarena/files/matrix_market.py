@@ -1,0 +1,33 @@
+"""Matrix Market files. Node ids are the row numbers, from 1."""
+
+import io
+
+import scipy
+
+from alignarena.errors import InputError
+from alignarena.files.access import FilePath
+from alignarena.labelled import LabelledGraph
+
+MAX_NODES = 20_000_000
+
+
+def parse_matrix_market(path: FilePath, text: str) -> LabelledGraph:
+    content = text.strip().encode() + b"\n"
+    try:
+        rows, columns, entries, layout, _, symmetry = scipy.io.mminfo(io.BytesIO(content))
+        if max(rows, columns) > MAX_NODES:
+            raise ValueError(
+                f"it declares {max(rows, columns):,} nodes; the limit is {MAX_NODES:,}"
+            )
+        if rows != columns:
+            raise ValueError(f"an adjacency matrix must be square, not {rows} x {columns}")
+        # SciPy allocates what the header declares before it reads a line.
+        if (rows * columns // 2 if layout == "array" else entries) > len(content):
+            raise ValueError("it declares more entries than it holds")
+        ids = [str(row) for row in range(1, rows + 1)]
+        matrix = scipy.io.mmread(io.BytesIO(content), spmatrix=False)
+        if symmetry != "general":  # undo SciPy's mirroring, which would be reported as repeats
+            matrix = scipy.sparse.tril(matrix)
+        return LabelledGraph.from_matrix(matrix, ids, format="Matrix Market")
+    except (ValueError, OverflowError) as error:
+        raise InputError(f"{path}: {error}") from None

@@ -1,0 +1,97 @@
+"""Graphs, and the problem that a pipeline is given."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import scipy
+from numpy.typing import ArrayLike, NDArray
+
+Ints = NDArray[np.integer[Any]]
+Floats = NDArray[np.floating[Any]]
+
+
+def read_only(values: ArrayLike, dtype: type) -> NDArray[Any]:
+    array: NDArray[Any] = np.array(values, dtype=dtype, order="C")
+    array.flags.writeable = False
+    return array
+
+
+def as_links(pairs: ArrayLike) -> Ints:
+    """A read-only array with one (source, target) row for each link."""
+    return read_only(np.reshape(pairs, (-1, 2)), np.int64)
+
+
+@dataclass(frozen=True, eq=False)
+class Graph:
+    """A read-only, undirected, unweighted graph on the nodes 0..n-1. Build it with `from_edges`."""
+
+    indptr: Ints
+    indices: Ints
+
+    @classmethod
+    def from_edges(cls, edges: ArrayLike, n: int) -> Graph:
+        """Directions are ignored, repeats are merged and self-loops are dropped."""
+        pairs = as_links(edges)
+        pairs = pairs[pairs[:, 0] != pairs[:, 1]]
+        rows, columns = np.vstack([pairs, pairs[:, ::-1]]).T
+        matrix = scipy.sparse.csr_array((np.ones(len(rows), bool), (rows, columns)), shape=(n, n))
+        return cls(read_only(matrix.indptr, np.int32), read_only(matrix.indices, np.int32))
+
+    @property
+    def n(self) -> int:
+        """The number of nodes."""
+        return len(self.indptr) - 1
+
+    @property
+    def m(self) -> int:
+        """The number of edges."""
+        return len(self.indices) // 2
+
+    @property
+    def degrees(self) -> Ints:
+        return np.diff(self.indptr).astype(np.int64)
+
+    @property
+    def edges(self) -> Ints:
+        """Each edge once, as a row (u, v) with u < v, in sorted order."""
+        pairs = np.column_stack([np.repeat(np.arange(self.n), self.degrees), self.indices])
+        return pairs[pairs[:, 0] < pairs[:, 1]]
+
+    @property
+    def adjacency(self) -> scipy.sparse.csr_array[np.float32, tuple[int, int]]:
+        """The symmetric 0/1 matrix. It is a new copy each time, so a stage may change it."""
+        ones = np.ones(len(self.indices), np.float32)
+        parts = ones, self.indices.copy(), self.indptr.copy()
+        return scipy.sparse.csr_array(parts, shape=(self.n, self.n))
+
+    def relabelled(self, labels: Ints) -> Graph:
+        """The same graph, with node i now called `labels[i]`."""
+        return Graph.from_edges(labels[self.edges], self.n)
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    """All that a pipeline may know: two graphs, and seed links as (source, target) rows."""
+
+    source: Graph
+    target: Graph
+    seeds: Ints = field(default_factory=lambda: as_links([]))
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "seeds", as_links(self.seeds))
+
+    def shuffled(self, rng: np.random.RandomState) -> tuple[Problem, Ints, Ints]:
+        """The problem with both graphs relabelled at random, and each graph's new labels."""
+        sources, targets = rng.permutation(self.source.n), rng.permutation(self.target.n)
+        seeds = relabel_links(self.seeds, sources, targets)
+        problem = Problem(self.source.relabelled(sources), self.target.relabelled(targets), seeds)
+        return problem, sources, targets
+
+
+def relabel_links(links: Ints, sources: Ints, targets: Ints) -> Ints:
+    """The links under new labels, sorted so that their order says nothing of the old ones."""
+    renamed = np.column_stack([sources[links[:, 0]], targets[links[:, 1]]])
+    return as_links(renamed[np.argsort(renamed[:, 0])])

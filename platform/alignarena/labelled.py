@@ -1,0 +1,62 @@
+"""A user's graph: the structure, the user's own node ids, and what reading it changed."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import scipy
+from numpy.typing import ArrayLike
+
+from alignarena.errors import InputError
+from alignarena.graph import Graph, as_links
+
+
+@dataclass(frozen=True)
+class LabelledGraph:
+    graph: Graph
+    ids: Sequence[Hashable]
+    report: dict[str, Any]
+
+    @classmethod
+    def from_entries(
+        cls, ids: Sequence[Hashable], entries: ArrayLike, absent: ArrayLike, **facts: Any
+    ) -> LabelledGraph:
+        """`entries` are pairs of positions in `ids`; `absent` marks those of weight 0."""
+        listed = as_links(entries)
+        pairs = listed[~np.asarray(absent, bool)]
+        graph = Graph.from_edges(pairs, len(ids))
+        loops = int((pairs[:, 0] == pairs[:, 1]).sum())
+        report = {
+            "nodes": graph.n,
+            "edges": graph.m,
+            "isolated_nodes": int((graph.degrees == 0).sum()),
+            "self_loops_dropped": loops,
+            "zero_weights_dropped": len(listed) - len(pairs),
+            "repeats_merged": len(pairs) - loops - graph.m,
+        }
+        return cls(graph, ids, report | facts)
+
+    @classmethod
+    def from_matrix(cls, matrix: Any, ids: Sequence[Hashable], **facts: Any) -> LabelledGraph:
+        entries = scipy.sparse.coo_array(matrix)
+        if entries.shape != (len(ids), len(ids)):
+            raise InputError(f"an adjacency matrix must be square, not {entries.shape}")
+        if np.isnan(entries.data).any():
+            raise InputError("the adjacency matrix holds NaN: write 0 where there is no edge")
+        return cls.from_entries(ids, np.column_stack(entries.coords), entries.data == 0, **facts)
+
+    @classmethod
+    def from_networkx(cls, graph: Any) -> LabelledGraph:
+        index = {node: position for position, node in enumerate(graph)}
+        edges = list(graph.edges(data="weight"))
+        entries = [(index[u], index[v]) for u, v, _ in edges]
+        return cls.from_entries(list(index), entries, [weight == 0 for *_, weight in edges])
+
+    @cached_property
+    def index(self) -> dict[Hashable, int]:
+        """Each id's node number."""
+        return {name: position for position, name in enumerate(self.ids)}

@@ -1,0 +1,17 @@
+"""Makes any alignment one-to-one."""
+
+from alignarena import Alignment, Context, Problem, Refiner
+
+
+class Assign(Refiner):
+    """The one-to-one choice among the candidates that has the highest total score.
+
+    A node whose candidates all go to other nodes is left unmatched.
+    """
+
+    name = "assign"
+
+    def refine(self, problem: Problem, alignment: Alignment, context: Context) -> Alignment:
+        from alignarena.numerics import assign_sparse
+
+        return alignment.assigned(assign_sparse(alignment, problem.target.n))

@@ -1,0 +1,126 @@
+"""Matchers that compare embeddings by squared Euclidean distance."""
+
+import numpy as np
+import scipy
+from pydantic import Field
+
+from alignarena import (
+    DEFAULT_CANDIDATES,
+    Alignment,
+    Context,
+    Embeddings,
+    Floats,
+    Ints,
+    Matcher,
+    Problem,
+)
+
+
+class _DistanceMatcher(Matcher):
+    k: int = Field(DEFAULT_CANDIDATES, ge=1, le=1000, description="Candidates kept for each node")
+
+    def _nearest(self, embeddings: Embeddings, context: Context) -> Alignment:
+        from alignarena.numerics import nearest_rows
+
+        rows, distances = nearest_rows(embeddings.source, embeddings.target, self.k, context.device)
+        return Alignment.from_similarities(rows, -distances)
+
+
+class Nearest(_DistanceMatcher):
+    """Each node's nearest row in the other graph. Several nodes may choose one target.
+
+    CSLS (Conneau et al., ICLR 2018) corrects for hubs: it takes from each target's distances half
+    of its mean distance to its nearest source nodes. On unit rows, that ranks as the paper does.
+    """
+
+    name = "nearest"
+
+    csls: int = Field(0, ge=0, le=1000, description="Neighbours for CSLS (usually 10); 0 is off")
+
+    def match(self, problem: Problem, embeddings: Embeddings, context: Context) -> Alignment:
+        from alignarena.numerics import nearest_rows
+
+        if not self.csls:
+            return self._nearest(embeddings, context)
+        source, target, device = embeddings.source, embeddings.target, context.device
+        remoteness = nearest_rows(target, source, self.csls, device)[1].mean(axis=1)
+        rows, distances = nearest_rows(source, target, self.k, device, penalty=-remoteness / 2)
+        return Alignment.from_similarities(rows, -distances)
+
+
+class Sinkhorn(_DistanceMatcher):
+    """Each node's largest entry in the entropic transport plan between the two embeddings."""
+
+    name = "sinkhorn"
+    citation = "Cuturi, Sinkhorn Distances, NeurIPS 2013"
+
+    reg: float = Field(0.02, ge=1e-6, description="Regularisation, as a share of the mean cost")
+    steps: int = Field(100, ge=1, le=100_000, description="Most iterations")
+
+    def memory(self, sources: int, targets: int) -> int:
+        return 9 * sources * targets
+
+    def match(self, problem: Problem, embeddings: Embeddings, context: Context) -> Alignment:
+        from alignarena.numerics import sinkhorn, squared_distances, top_k
+
+        cost = squared_distances(embeddings.source, embeddings.target, context.device)
+        plan = sinkhorn(cost, self.reg * (cost.mean().item() or 1), self.steps, 1e-3)
+        return Alignment.from_weights(*top_k(plan, self.k))
+
+
+class Hungarian(_DistanceMatcher):
+    """The one-to-one assignment of least total distance."""
+
+    name = "hungarian"
+    citation = "Crouse, On implementing 2D rectangular assignment algorithms, 2016 (through SciPy)"
+
+    def memory(self, sources: int, targets: int) -> int:
+        return 20 * sources * targets
+
+    def match(self, problem: Problem, embeddings: Embeddings, context: Context) -> Alignment:
+        from alignarena.numerics import squared_distances
+
+        cost = squared_distances(embeddings.source, embeddings.target, context.device)
+        sources, targets = scipy.optimize.linear_sum_assignment(cost.cpu().numpy())
+        chosen = np.full(problem.source.n, -1)
+        chosen[sources] = targets
+        return self._nearest(embeddings, context).assigned(chosen)
+
+
+class Greedy(_DistanceMatcher):
+    """Links the closest pair of free nodes, again and again. The result is one-to-one."""
+
+    name = "greedy"
+
+    def memory(self, sources: int, targets: int) -> int:
+        return 5 * sources * targets
+
+    def match(self, problem: Problem, embeddings: Embeddings, context: Context) -> Alignment:
+        from alignarena.numerics import squared_distances
+
+        cost = squared_distances(embeddings.source, embeddings.target, context.device)
+        return self._nearest(embeddings, context).assigned(_greedy(cost.cpu().numpy()))
+
+
+def _greedy(cost: Floats) -> Ints:
+    """Follows nearest neighbours to a pair that are each other's nearest, and links those.
+
+    Greedy would link such a pair too, and this way needs no sorting of all the pairs.
+    """
+    chosen = np.full(len(cost), -1)
+    views = cost, cost.T
+    taken = [np.zeros(size, np.float32) for size in cost.shape]  # 0, or infinity once linked
+    chain: list[int] = []  # source, target, source, ...
+    for _ in range(min(cost.shape)):
+        chain = chain or [int(taken[0].argmin())]
+        while True:
+            side = (len(chain) - 1) % 2
+            costs = views[side][chain[-1]] + taken[1 - side]
+            nearest = int(costs.argmin())
+            if len(chain) > 1 and costs[chain[-2]] <= costs[nearest]:
+                break
+            chain.append(nearest)
+        last, before = chain.pop(), chain.pop()
+        u, v = (before, last) if side else (last, before)
+        chosen[u], taken[0][u], taken[1][v] = v, np.inf, np.inf
+    return chosen

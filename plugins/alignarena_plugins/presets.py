@@ -1,0 +1,25 @@
+"""The built-in presets. Each has one set of options for all datasets."""
+
+from alignarena import Preset
+
+_CONE = "Chen, Heimann, Vahedian and Koutra, CONE-Align, CIKM 2020"
+
+PRESETS = [
+    Preset(
+        "cone-align",
+        "netmf+wasserstein-procrustes+nearest",
+        "CONE-Align with its paper's settings.",
+        _CONE,
+    ),
+    Preset(
+        "cone-align-fullbatch",
+        "netmf+wasserstein-procrustes[batch=0,steps=10]+nearest",
+        "CONE-Align with ten rounds on all nodes in place of its small batches.",
+        _CONE,
+    ),
+    Preset(
+        "profile-refina",
+        "degree-profile+nearest+refina[sparse=true]",
+        "Degree profiles and sparse RefiNA, for graphs too large for the dense stages.",
+    ),
+]

@@ -1,0 +1,33 @@
+"""The convex relaxation of graph matching."""
+
+import math
+
+import torch
+from torch import Tensor
+
+from alignarena import Context, Graph, Problem
+from alignarena.numerics import SymmetricSparse, sinkhorn
+
+
+def convex_start(
+    problem: Problem, steps: int, reg: float, sinkhorn_steps: int, context: Context
+) -> Tensor:
+    """Frank-Wolfe on |A1 P - P A2|^2 over doubly stochastic P, with Sinkhorn directions.
+
+    The smaller graph is padded with isolated nodes, whose part of P is cut off again.
+    """
+    source, target, device = problem.source, problem.target, context.device
+    n = max(source.n, target.n)
+    a1, a2 = (Graph.from_edges(graph.edges, n).adjacency for graph in (source, target))
+    left = SymmetricSparse(a1, device)
+    right = SymmetricSparse(-math.sqrt(source.m / target.m) * a2, device)
+
+    def commutator(matrix: Tensor, out: Tensor) -> Tensor:
+        return right.after(matrix, left.times(matrix, out), add=True)
+
+    plan = torch.full((n, n), 1 / n, device=device)
+    scratch, gradient = torch.empty_like(plan), torch.empty_like(plan)
+    for step in context.steps(steps):
+        commutator(commutator(plan, scratch), gradient)
+        plan.lerp_(sinkhorn(gradient, reg, sinkhorn_steps, 1e-3, scratch), 2 / (3 + step))
+    return plan[: source.n, : target.n]
