@@ -15,9 +15,7 @@ class _Shipped(Dataset):
         import networkx as nx
 
         read = read_graph(getattr(nx, self.function)())
-        by_name = np.argsort(
-            np.argsort(np.array(read.ids))
-        )  # not NetworkX's order, which may change
+        by_name = np.argsort(np.argsort(np.array(read.ids)))  # NetworkX's own order may change
         return Pair.identity(read.graph.relabelled(by_name))
 
 

@@ -133,10 +133,10 @@ class NeighbourhoodConsistency(Metric):
 
     def measure(self, evaluation: Evaluation) -> float:
         problem, mapping = evaluation.problem, evaluation.mapping
-        images = (problem.source.adjacency @ mapping).astype(bool)
-        neighbours = (mapping @ problem.target.adjacency).astype(bool)
-        common = images.multiply(neighbours).sum(axis=1)
-        either = images.sum(axis=1) + neighbours.sum(axis=1) - common
+        images = problem.source.adjacency @ mapping
+        neighbours = mapping @ problem.target.adjacency
+        common = images.multiply(neighbours).count_nonzero(axis=1)
+        either = (images + neighbours).count_nonzero(axis=1)
         both_isolated = (either == 0) & (problem.source.degrees == 0)
         similarity = np.where(both_isolated, 1, common / np.maximum(either, 1))
         return (similarity * evaluation.alignment.matched).mean()

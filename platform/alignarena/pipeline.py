@@ -11,7 +11,7 @@ from alignarena.errors import InputError
 from alignarena.registry import installed
 from alignarena.stages import Embedder, GraphMatcher, Matcher, Preset, Refiner, SpaceAligner, Stage
 
-DEFAULT_PIPELINE = "cone-align-fullbatch+refina"
+DEFAULT_PIPELINE = "cone-align-fullbatch+refina+assign"
 _KINDS = ("embedder", "aligner", "matcher", "refiner", "preset")
 _MAY_FOLLOW = {
     "embedder": (SpaceAligner, Matcher),

@@ -34,8 +34,8 @@ class Spectral(Embedder):
 
         degrees = graph.degrees + self.regularisation * graph.degrees.mean()
         scale = 1 / np.sqrt(np.maximum(degrees, 1))
-        matrix = SymmetricSparse(graph.adjacency * scale * scale[:, None], context.device)
+        matrix = SymmetricSparse(graph.adjacency * scale * scale[:, None])
         values, vectors = leading_eigenpairs(
             matrix.times, graph.n, self.dim, context.rng, context.device
         )
-        return unit_rows((vectors * values.abs().sqrt()).cpu().numpy(), self.dim)
+        return unit_rows((vectors * values.abs().sqrt()).cpu().numpy(), self.dim, context.rng)

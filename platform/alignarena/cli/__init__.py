@@ -1,6 +1,6 @@
 """The `alignarena` command.
 
-Its modules reach the platform through the lazy `alignarena` namespace, so `--help` loads none of it.
+Its modules reach the platform through the lazy `alignarena` namespace, to keep `--help` quick.
 """
 
 import logging

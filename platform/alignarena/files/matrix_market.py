@@ -1,6 +1,7 @@
 """Matrix Market files. Node ids are the row numbers, from 1."""
 
 import io
+from typing import Any
 
 import scipy
 
@@ -25,7 +26,7 @@ def parse_matrix_market(path: FilePath, text: str) -> LabelledGraph:
         if (rows * columns // 2 if layout == "array" else entries) > len(content):
             raise ValueError("it declares more entries than it holds")
         ids = [str(row) for row in range(1, rows + 1)]
-        matrix = scipy.io.mmread(io.BytesIO(content), spmatrix=False)
+        matrix: Any = scipy.io.mmread(io.BytesIO(content), spmatrix=False)
         if symmetry != "general":  # undo SciPy's mirroring, which would be reported as repeats
             matrix = scipy.sparse.tril(matrix)
         return LabelledGraph.from_matrix(matrix, ids, format="Matrix Market")

@@ -6,9 +6,9 @@ Importing this loads torch and numba, so a plugin does it inside the stage's met
 from alignarena.numerics.assignment import assign_sparse
 from alignarena.numerics.eigen import leading_eigenpairs
 from alignarena.numerics.search import nearest_rows, squared_distances, top_k
-from alignarena.numerics.sinkhorn import sinkhorn
 from alignarena.numerics.sparse import SymmetricSparse
 from alignarena.numerics.sparse_search import sparse_top_k
+from alignarena.numerics.transport import sinkhorn
 
 __all__ = [
     "SymmetricSparse",

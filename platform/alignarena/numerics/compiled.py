@@ -8,15 +8,22 @@ from torch import Tensor
 
 prange: Callable[..., range] = numba.prange
 
+_OPTIONS: dict[str, Any] = {
+    "cache": True,
+    "error_model": "numpy",
+    "fastmath": {"reassoc", "contract", "arcp", "nsz"},  # infinities and NaN keep their meaning
+    "nogil": True,
+}
+
 
 def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
-    """Threaded, vectorised, and cached on disk after the first compilation."""
-    # Not all of fastmath: infinities and NaN keep their meaning.
-    flags = {"reassoc", "contract", "arcp", "nsz"}
-    compiler = numba.njit(
-        parallel=True, fastmath=flags, error_model="numpy", nogil=True, cache=True
-    )
-    return compiler(function)
+    """Threaded over its `prange` loops, vectorised, and cached on disk once compiled."""
+    return numba.njit(parallel=True, **_OPTIONS)(function)
+
+
+def helper(function: Callable[..., Any]) -> Callable[..., Any]:
+    """The same on one thread, for kernels to call."""
+    return numba.njit(**_OPTIONS)(function)
 
 
 def runs_on(tensor: Tensor) -> bool:

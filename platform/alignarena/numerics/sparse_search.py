@@ -17,7 +17,7 @@ def sparse_top_k(matrix: Any, k: int, times: Any = None) -> Any:
     Both are SciPy matrices with no negative entries. Memory grows with k, not with the product.
     """
     left = scipy.sparse.csr_array(matrix, dtype=np.float32)
-    right = scipy.sparse.eye_array(left.shape[1]) if times is None else times
+    right: Any = scipy.sparse.eye_array(left.shape[1]) if times is None else times
     right = scipy.sparse.csr_array(right, dtype=np.float32)
     if left.shape[1] != right.shape[0]:
         raise ValueError(f"shapes {left.shape} and {right.shape} do not fit")

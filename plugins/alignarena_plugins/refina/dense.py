@@ -9,8 +9,8 @@ from alignarena.numerics import SymmetricSparse, top_k
 def refine_dense(
     problem: Problem, start: Alignment, token: float, steps: int, k: int, context: Context
 ) -> Alignment:
-    a1 = SymmetricSparse(problem.source.adjacency, context.device)
-    a2 = SymmetricSparse(problem.target.adjacency, context.device)
+    a1 = SymmetricSparse(problem.source.adjacency)
+    a2 = SymmetricSparse(problem.target.adjacency)
     match = torch.as_tensor(start.to_sparse(problem.target.n).toarray(), device=context.device)
     votes = torch.empty_like(match)
     for _ in context.steps(steps):

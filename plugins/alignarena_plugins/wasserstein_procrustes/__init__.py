@@ -28,7 +28,7 @@ class WassersteinProcrustes(SpaceAligner):
     sinkhorn_steps: int = Field(50, ge=1, le=100_000, description="Most iterations of a Sinkhorn")
 
     def memory(self, sources: int, targets: int) -> int:
-        return 14 * max(sources, targets) ** 2
+        return 25 * max(sources, targets) ** 2
 
     def align(self, problem: Problem, embeddings: Embeddings, context: Context) -> Embeddings:
         from alignarena_plugins.wasserstein_procrustes.rotation import rotate

@@ -19,13 +19,15 @@ def convex_start(
     source, target, device = problem.source, problem.target, context.device
     n = max(source.n, target.n)
     a1, a2 = (Graph.from_edges(graph.edges, n).adjacency for graph in (source, target))
-    left = SymmetricSparse(a1, device)
-    right = SymmetricSparse(-math.sqrt(source.m / target.m) * a2, device)
+    left = SymmetricSparse(a1)
+    right = SymmetricSparse(-math.sqrt(source.m / target.m) * a2)
 
     def commutator(matrix: Tensor, out: Tensor) -> Tensor:
         return right.after(matrix, left.times(matrix, out), add=True)
 
-    plan = torch.full((n, n), 1 / n, device=device)
+    # The plan is nearly of low rank: on sparse graphs, what tells nodes apart is 1e-10 of it. That
+    # is lost if the plan, or even the gradient alone, is in float32.
+    plan = torch.full((n, n), 1 / n, dtype=torch.float64, device=device)
     scratch, gradient = torch.empty_like(plan), torch.empty_like(plan)
     for step in context.steps(steps):
         commutator(commutator(plan, scratch), gradient)

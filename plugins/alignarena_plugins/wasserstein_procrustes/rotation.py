@@ -26,9 +26,7 @@ def rotate(
 
     start = options.start_steps, options.start_reg, options.sinkhorn_steps
     plan = convex_start(problem, *start, first_half)
-    # The plan is nearly uniform, so most of this product's directions are below float32's precision.
-    carried = torch.cat([rows.double() @ target.double() for rows in plan.split(256)])
-    rotation = polar(source.double().T @ carried).float()
+    rotation = polar(source.double().T @ plan @ target.double()).float()
     del plan
 
     if options.batch:
