@@ -58,21 +58,27 @@ class Results:
 
     def leaderboard(self) -> list[Row]:
         """Rows by scenario, and within each by falling Hits@1."""
-        names = sorted({name for record in self.records for name in record.metrics} | {"hits_at_1"})
+        names = self._metric_names()
         ordered = sorted(self.records, key=lambda record: (record.scenario, record.pipeline))
         scenarios = _groups(ordered, lambda record: record.scenario)
         return [row for records in scenarios for row in _ranked(records, names)]
 
     def to_frame(self) -> pd.DataFrame:
-        """One row for each trial."""
+        """One row for each trial. A failed one scores 0, as on the leaderboard."""
         import pandas as pd
 
         columns = {"track", "dataset", "noise", "seed_share", "seed", "trial", "pipeline"}
         columns |= {"status", "reason", "peak_memory_mb"}
+        names = self._metric_names()
         return pd.DataFrame(
-            record.model_dump(include=columns) | {"seconds": record.seconds} | record.metrics
+            record.model_dump(include=columns)
+            | {"seconds": record.seconds}
+            | {name: record.metric(name) for name in names}
             for record in self.records
         )
+
+    def _metric_names(self) -> list[str]:
+        return sorted({name for record in self.records for name in record.metrics} | {"hits_at_1"})
 
 
 def _groups(records: Iterable[Record], key: Callable[[Record], Hashable]) -> list[list[Record]]:
@@ -100,7 +106,7 @@ def _hits(row: Row) -> float:
 
 def _summary(records: list[Record], metrics: list[str]) -> Row:
     def mean(name: str) -> float | None:
-        values = [r.metrics.get(name) if r.status == "ok" else 0.0 for r in records]
+        values = [record.metric(name) for record in records]
         known = [value for value in values if value is not None]
         return fmean(known) if len(known) == len(values) else None
 

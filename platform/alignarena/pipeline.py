@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import NamedTuple
 
 from alignarena.component import parse_term, split_terms
 from alignarena.errors import InputError
@@ -21,6 +22,11 @@ _MAY_FOLLOW = {
 }
 
 
+class _Term(NamedTuple):
+    spelling: str
+    stages: tuple[Stage, ...]
+
+
 @dataclass(frozen=True)
 class Pipeline:
     """Stages in a possible order. `text` is the standard spelling, with presets left by name."""
@@ -28,18 +34,12 @@ class Pipeline:
     text: str
     stages: tuple[Stage, ...]
 
-    def __post_init__(self) -> None:
-        if fault := self._order_fault():
-            raise InputError(
-                f"{self.text}: {fault}. The order is embedder, aligner (optional), matcher, "
-                "then any refiners"
-            )
-
     @classmethod
     def parse(cls, text: str) -> Pipeline:
         terms = list(_terms(text, within=()))
-        stages = tuple(stage for _, group in terms for stage in group)
-        return cls("+".join(spelling for spelling, _ in terms), stages)
+        if fault := _order_fault(_stages(terms)):
+            raise InputError(f"{_text(terms)}: {fault}; {_advice(terms)}")
+        return cls(_text(terms), _stages(terms))
 
     @property
     def compares_separate_spaces(self) -> bool:
@@ -47,32 +47,46 @@ class Pipeline:
         separate = isinstance(first, Embedder) and not first.shared_space
         return separate and not isinstance(self.stages[1], SpaceAligner)
 
-    def _order_fault(self) -> str | None:
-        first, last = self.stages[0], self.stages[-1]
-        if not isinstance(first, Embedder | GraphMatcher):
-            return f"the {first.kind} {first.name} cannot come first; try 'cone-align' as a start"
-        for before, after in pairwise(self.stages):
-            if isinstance(after, GraphMatcher):
-                return f"{after.name} works on the graphs alone, so it must come first"
-            if not isinstance(after, _MAY_FOLLOW[before.kind]):
-                return (
-                    f"the {after.kind} {after.name} cannot follow the {before.kind} {before.name}"
-                )
-        if isinstance(last, Embedder | SpaceAligner):
-            return f"it has no matcher; try '{self.text}+nearest'"
-        return None
+
+def _order_fault(stages: Sequence[Stage]) -> str | None:
+    first, last = stages[0], stages[-1]
+    if not isinstance(first, Embedder | GraphMatcher):
+        return f"the {first.kind} {first.name} cannot come first"
+    for before, after in pairwise(stages):
+        if isinstance(after, GraphMatcher):
+            return f"{after.name} works on the graphs alone, so it must come first"
+        if not isinstance(after, _MAY_FOLLOW[before.kind]):
+            return f"the {after.kind} {after.name} cannot follow the {before.kind} {before.name}"
+    return "it has no matcher" if isinstance(last, Embedder | SpaceAligner) else None
 
 
-def _terms(text: str, within: tuple[str, ...]) -> Iterator[tuple[str, list[Stage]]]:
-    """Each term's standard spelling and its stages. `within` names the presets being expanded."""
+def _advice(terms: list[_Term]) -> str:
+    """The same terms in a possible order, with a matcher if that is all that they lack."""
+    for extra in ([], list(_terms("nearest", within=()))):
+        mended = sorted([*terms, *extra], key=lambda term: _KINDS.index(term.stages[0].kind))
+        if not _order_fault(_stages(mended)):
+            return f"did you mean {_text(mended)!r}?"
+    return "the order is embedder, aligner (optional), matcher, then any refiners"
+
+
+def _text(terms: Iterable[_Term]) -> str:
+    return "+".join(term.spelling for term in terms)
+
+
+def _stages(terms: Iterable[_Term]) -> tuple[Stage, ...]:
+    return tuple(stage for term in terms for stage in term.stages)
+
+
+def _terms(text: str, within: tuple[str, ...]) -> Iterator[_Term]:
+    """`within` names the presets being expanded."""
     for name, options in map(parse_term, split_terms(text)):
         offer = installed().find(name, *_KINDS, what="stage or preset").value
         if not isinstance(offer, Preset):
             stage = offer.with_options(options)
-            yield str(stage), [stage]
+            yield _Term(str(stage), (stage,))
         elif options:
             raise InputError(f"{name} is a preset; set options on its stages: {offer.pipeline}")
         elif name in within:
             raise InputError(f"the preset {name} contains itself")
         else:
-            yield name, [s for _, group in _terms(offer.pipeline, (*within, name)) for s in group]
+            yield _Term(name, _stages(_terms(offer.pipeline, (*within, name))))

@@ -55,6 +55,10 @@ class Record(_Stored):
     peak_memory_mb: float | None = None
     answer: str | None = Field(None, pattern=r"^[0-9a-f]{32}$")
 
+    def metric(self, name: str) -> float | None:
+        """A failed trial scores 0."""
+        return self.metrics.get(name) if self.status == "ok" else 0.0
+
     @property
     def seconds(self) -> float | None:
         return sum(self.stage_seconds) if self.status == "ok" else None

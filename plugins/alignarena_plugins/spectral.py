@@ -22,7 +22,7 @@ class Spectral(Embedder):
     regularisation: float = Field(1.0, ge=0, description="Added to degrees, in mean degrees")
 
     def memory(self, sources: int, targets: int) -> int:
-        return 4 * max(sources, targets) * 48 * max(self.dim, 16)
+        return 4 * max(sources, targets) * 48 * max(self.dim, 64)
 
     def embed(self, problem: Problem, context: Context) -> Embeddings:
         return Embeddings(

@@ -1,5 +1,6 @@
 """Leading eigenpairs of a symmetric operator."""
 
+import math
 from collections.abc import Callable
 
 import numpy as np
@@ -23,10 +24,10 @@ def leading_eigenpairs(
     Block Lanczos with full reorthogonalisation: it multiplies by matrices where ARPACK multiplies
     by vectors, which is several times faster, and it finds repeated eigenvalues (up to 32 copies).
     It stops when each residual is below `tolerance` times its eigenvalue, or when the basis is 12
-    times the rank.
+    times the rank (768 at least).
     """
-    size = 2 * _BLOCK + _BLOCK * -(-2 * rank // _BLOCK)
-    limit = max(size, _MAX_BASIS_PER_RANK * rank)
+    size = _BLOCK * (6 + math.ceil(2 * rank / _BLOCK))
+    limit = _MAX_BASIS_PER_RANK * max(rank, 64)
     basis = images = torch.empty(0, n, device=device)
     block = torch.tensor(rng.standard_normal((n, _BLOCK), np.float32), device=device)
     while size < n:
@@ -44,7 +45,7 @@ def leading_eigenpairs(
         rounding = 1e-5 * values[0].abs()
         if size >= limit or (residuals <= tolerance * values.abs() + rounding).all():
             return values, vectors
-        size += _BLOCK * -(-size // (3 * _BLOCK))
+        size += _BLOCK * math.ceil(size / (3 * _BLOCK))
     return _largest(multiply(torch.eye(n, device=device)), rank)
 
 
@@ -55,6 +56,9 @@ def _orthonormal_to(basis: Tensor, block: Tensor) -> Tensor:
 
 
 def _largest(matrix: Tensor, rank: int) -> tuple[Tensor, Tensor]:
-    values, vectors = torch.linalg.eigh(matrix)
+    # MKL fails to converge on many eigenvalues of exactly 0, which isolated nodes give.
+    shift = matrix.abs().max()
+    values, vectors = torch.linalg.eigh(matrix + shift * torch.eye(len(matrix)).to(matrix))
+    values -= shift
     order = values.abs().argsort(descending=True, stable=True)[:rank]
     return values[order], vectors[:, order]

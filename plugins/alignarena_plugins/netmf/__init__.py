@@ -24,7 +24,7 @@ class NetMF(Embedder):
 
     def memory(self, sources: int, targets: int) -> int:
         n = max(sources, targets)
-        return 4 * n * (2 * n + 48 * self.dim)
+        return 4 * n * (2 * n + 48 * max(self.dim, 64))
 
     def embed(self, problem: Problem, context: Context) -> Embeddings:
         from alignarena_plugins.netmf.factorise import netmf

@@ -26,7 +26,7 @@ def rotate(
 
     start = options.start_steps, options.start_reg, options.sinkhorn_steps
     plan = convex_start(problem, *start, first_half)
-    rotation = polar(source.double().T @ plan @ target.double()).float()
+    rotation = polar(source.double().T @ plan @ target.double())
     del plan
 
     if options.batch:
@@ -47,7 +47,7 @@ def _full_steps(
     for _ in context.steps(options.steps):
         torch.mm(source @ -rotation, target.T, out=cost)
         sinkhorn(cost, options.reg, options.sinkhorn_steps, 1e-2, plan)
-        rotation = polar(source.double().T @ (plan @ target).double()).float()
+        rotation = polar(source.double().T @ (plan @ target).double())
     return rotation
 
 
@@ -79,5 +79,5 @@ def projected_step(rotation: Tensor, x: Tensor, pull: Tensor) -> Tensor:
 
 def polar(matrix: Tensor) -> Tensor:
     """The nearest orthogonal matrix."""
-    u, _, vt = torch.linalg.svd(matrix)
-    return u @ vt
+    u, _, vt = torch.linalg.svd(matrix.double())
+    return (u @ vt).float()

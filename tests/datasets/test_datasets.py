@@ -1,0 +1,125 @@
+import numpy as np
+import pytest
+
+import alignarena as aa
+from alignarena_datasets.catalogue import catalogue
+from support import instance
+
+PUBLISHED = {
+    "arenas": (1133, 5451),
+    "enron": (36692, 183831),
+    "euroroad": (1174, 1417),
+    "facebook": (4039, 88234),
+    "hamsterster": (2426, 16630),
+    "netscience": (379, 914),
+    "power": (4941, 6594),
+    "ppi": (3890, 37845),
+    "school": (327, 5818),
+    "voles": (713, 2322),
+    "yeast": (1004, 8323),
+}
+
+
+def conserved_edges(case):
+    image = np.full(case.problem.source.n, -1)
+    image[case.truth[:, 0]] = case.truth[:, 1]
+    moved = {frozenset(edge) for edge in image[case.problem.source.edges].tolist()}
+    return len(moved & set(map(frozenset, case.problem.target.edges.tolist())))
+
+
+@pytest.mark.parametrize("name", [dataset.name for dataset in catalogue()])
+def test_the_catalogue_gives_the_published_graphs(public_data, name):
+    case = instance(name, "none")
+    source, target = case.problem.source, case.problem.target
+    assert (source.n, source.m) == PUBLISHED[name.split("-")[0]]
+    assert conserved_edges(case) == min(source.m, target.m)
+
+
+@pytest.mark.parametrize(
+    ("name", "size"),
+    [
+        ("karate", (34, 78)),
+        ("les-miserables", (77, 254)),
+        ("florentine", (15, 20)),
+        ("southern-women", (32, 89)),
+    ],
+)
+def test_the_shipped_graphs(name, size):
+    source = instance(name).problem.source
+    assert (source.n, source.m) == size
+
+
+@pytest.mark.parametrize(
+    "name", ["erdos-renyi", "powerlaw", "small-world", "block-model", "regular"]
+)
+def test_generators_give_the_size_and_degree_asked_for(name):
+    source = instance(f"{name}[nodes=601,degree=8]").problem.source
+    assert source.n == 601
+    assert source.degrees.mean() == pytest.approx(8, rel=0.06)
+
+
+@pytest.mark.parametrize(
+    ("dataset", "noise", "message"),
+    [
+        ("regular[nodes=11,degree=3]", "none", "must be even"),
+        ("powerlaw[degree=3]", "none", "must be even"),
+        ("block-model[blocks=200]", "none", "too small"),
+        ("powerlaw[nodes=10000000,degree=100]", "none", "limit"),
+        ("regular[nodes=6,degree=4]", "add:1", "room for 3"),
+        ("karate", "drop-nodes:1", "no link left"),
+    ],
+)
+def test_an_impossible_setting_is_explained(dataset, noise, message):
+    with pytest.raises(aa.InputError, match=message):
+        instance(dataset, noise)
+
+
+@pytest.mark.parametrize(
+    ("noise", "source_edges", "target_edges", "conserved"),
+    [
+        ("none", 1, 1, 1),
+        ("remove:0.2", 1, 0.8, 0.8),
+        ("add:0.2", 1, 1.2, 1),
+        ("rewire:0.2", 1, 1, 0.8),
+        ("two-sided:0.2", 0.8, 0.8, 0.64),
+        ("drop-nodes:0.2", 0.81, 0.81, 0.64),
+        ("remove:0.5+add:1", 1, 1, 0.5),
+    ],
+)
+def test_noise_changes_the_expected_share_of_edges(noise, source_edges, target_edges, conserved):
+    case = instance("regular[nodes=2000]", noise)
+    counts = [case.problem.source.m, case.problem.target.m, conserved_edges(case)]
+    assert np.divide(counts, 10_000) == pytest.approx(
+        [source_edges, target_edges, conserved], abs=0.02
+    )
+
+
+def test_partial_overlap_leaves_nodes_without_a_partner_in_both_graphs():
+    case = instance("regular[nodes=100]", "drop-nodes:0.2")
+    assert (case.problem.source.n, case.problem.target.n, len(case.truth)) == (90, 90, 80)
+
+
+def test_two_spellings_of_a_scenario_give_one_instance():
+    first = instance("powerlaw[degree=10, nodes=50]", "remove:.10")
+    assert first.sha256 == instance("powerlaw[nodes=50]", "remove:0.1").sha256
+
+
+@pytest.mark.parametrize(
+    ("dataset", "noise", "checksum"),
+    [
+        ("erdos-renyi", "remove:0.1", "c7e56c15e793"),
+        ("powerlaw", "add:0.1", "19bce76f322a"),
+        ("small-world", "rewire:0.1", "44a4e4e987be"),
+        ("block-model", "two-sided:0.1", "af1a609f6847"),
+        ("regular", "drop-nodes:0.1", "68a47dbb7b25"),
+        ("les-miserables", "none", "d25a26611536"),
+    ],
+)
+def test_instances_stay_the_same_across_library_releases(dataset, noise, checksum):
+    assert instance(dataset, noise, seed_share=0.1).sha256.startswith(checksum)
+
+
+def test_the_suites_name_things_that_exist():
+    paper = aa.Suite.find("cone-paper")
+    assert (len(paper.scenarios()), paper.trials) == (20, 5)
+    assert "cone-align" in [pipeline.text for pipeline in paper.contestants()]

@@ -1,0 +1,128 @@
+import dataclasses
+import time
+
+import networkx as nx
+import numpy as np
+import pytest
+
+import alignarena as aa
+from support import Constant, Crash, Identity, instance, run_once
+
+COPY = "erdos-renyi[nodes=200]"  # its truth is the identity until the host relabels it
+
+
+def test_a_constant_scorer_earns_exactly_chance():
+    aa.register(Constant)
+    metrics = run_once("constant", COPY).metrics
+    assert metrics["hits_at_1"] == pytest.approx(1 / 200)
+    assert metrics["hits_at_10"] == pytest.approx(10 / 200)
+
+
+def test_betting_on_node_order_gains_nothing():
+    aa.register(Identity)
+    assert run_once("identity", COPY).metrics["hits_at_1"] < 0.03
+    ring = nx.cycle_graph(200)
+    assert sum(u == v for u, v in aa.align(ring, ring, "identity").mapping.items()) < 6
+
+
+def test_a_stage_sees_two_graphs_and_the_seeds_alone():
+    assert [field.name for field in dataclasses.fields(aa.Problem)] == ["source", "target", "seeds"]
+    assert len(instance().problem.seeds) == 0
+    seeded = instance(seed_share=0.2)
+    assert (len(seeded.problem.seeds), len(seeded.truth)) == (30, 120)
+    assert not set(seeded.problem.seeds[:, 0]) & set(seeded.truth[:, 0])
+
+
+def test_the_truth_follows_the_relabelling():
+    copy = instance(noise="none")
+    moved = copy.problem.source.relabelled(copy.truth[:, 1])
+    assert (moved.edges == copy.problem.target.edges).all()
+
+
+def test_a_truth_with_a_three_cycle_is_not_read_backwards(write):
+    # The smallest tree with no symmetry, and a copy in which 0, 1 and 2 are called 1, 2 and 0.
+    tree = nx.Graph([(0, 1), (1, 2), (2, 3), (3, 4), (4, 5), (2, 6)])
+    truth = {0: 1, 1: 2, 2: 0, 3: 3, 4: 4, 5: 5, 6: 6}
+    copy = nx.relabel_nodes(tree, truth)
+    table = write("truth.tsv", "".join(f"{u}\t{v}\n" for u, v in truth.items()))
+    assert aa.align(tree, copy, "degree-profile+nearest").mapping == truth
+    assert aa.score(tree, copy, truth, table)["hits_at_1"] == 1
+    backwards = {v: u for u, v in truth.items()}
+    assert aa.score(tree, copy, backwards, table)["hits_at_1"] == pytest.approx(4 / 7)
+
+    @aa.register
+    class Cycled(aa.Dataset):
+        name = "cycled"
+
+        def load(self, rng):
+            source = aa.Graph.from_edges(list(tree.edges), 7)
+            return aa.Pair(source, aa.Graph.from_edges(list(copy.edges), 7), list(truth.items()))
+
+    assert run_once("degree-profile+nearest", "cycled").metrics["hits_at_1"] == 1
+
+
+def test_the_same_seed_gives_the_same_mapping_and_another_seed_does_not():
+    problem = instance(noise="remove:0.3").problem
+    graphs = problem.source.adjacency, problem.target.adjacency
+    first, again, other = (aa.align(*graphs, "cone-align", seed=seed) for seed in (1, 1, 2))
+    assert (first.mapping, first.scores) == (again.mapping, again.scores)
+    assert first.mapping != other.mapping
+
+
+def test_instances_and_answers_do_not_depend_on_what_else_runs(tmp_path):
+    def answers(**settings):
+        records = aa.run(out=tmp_path, noise=["remove:0.2"], trials=2, **settings).records
+        return {(r.dataset, r.pipeline, r.trial): (r.instance, r.answer) for r in records}
+
+    alone = answers(datasets=["karate"], pipelines=["cone-align"])
+    crowd = answers(datasets=["florentine", "karate"], pipelines=["spectral+greedy", "cone-align"])
+    assert alone.items() <= crowd.items()
+    assert len({checksum for checksum, _ in crowd.values()}) == 4
+
+
+def test_a_crash_or_a_refusal_is_a_row_that_scores_zero():
+    aa.register(Crash)
+    pipelines = ["crash", "netmf+procrustes+nearest", "cone-align"]
+    best, crashed, refused = aa.run(datasets=["karate"], pipelines=pipelines).leaderboard()
+    assert (best.pipeline, best.failed) == ("cone-align", 0)
+    assert (crashed.failed, crashed.metrics["hits_at_1"], crashed.rank) == (1, 0, 2)
+    assert crashed.reasons == ["RuntimeError: [bold]boom[/oops]"]
+    assert "needs seed links" in refused.reasons[0]
+
+
+@pytest.mark.parametrize(
+    ("answer", "reason"),
+    [
+        (lambda n: np.arange(n), "returned ndarray, not Alignment"),
+        (lambda n: aa.Alignment.from_mapping([0]), "one row for each source node"),
+        (lambda n: aa.Alignment.from_mapping(np.arange(n) + 1), "not a node of the target"),
+        (lambda n: aa.Alignment.from_matrix(np.full((n, n), np.nan)), "finite"),
+    ],
+)
+def test_a_malformed_answer_is_a_failure(answer, reason):
+    @aa.register
+    class Malformed(aa.GraphMatcher):
+        name = "malformed"
+
+        def match(self, problem, context):
+            return answer(problem.source.n)
+
+    record = run_once("malformed")
+    assert record.status == "crashed"
+    assert reason in record.reason
+
+
+def test_one_time_costs_are_not_charged(monkeypatch):
+    clock = [0.0]
+    costs = iter([100.0, 1.0])
+    monkeypatch.setattr(time, "perf_counter", lambda: clock[0])
+
+    @aa.register
+    class Compiles(Identity):
+        name = "compiles"
+
+        def match(self, problem, context):
+            clock[0] += next(costs)
+            return super().match(problem, context)
+
+    assert run_once("compiles").seconds == 1

@@ -1,0 +1,64 @@
+import networkx as nx
+import pytest
+
+import alignarena as aa
+from alignarena import InputError
+
+SOURCE, TARGET = nx.path_graph("abc"), nx.path_graph("xyz")
+TRUTH = dict(zip("abc", "xyz", strict=True))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "source\ttarget\tscore\na\tx\t0.9\nb\ty\t0.1\n",
+        "# made by another tool\na x\nb y\n",
+        "\ufeffTarget;Source\r\nx;a\r\ny;b\r\n;c\r\n",
+        "a,x,5\na,y,-1e3\nb,y,\nc,\n",
+    ],
+)
+def test_every_spelling_gives_the_same_mapping(write, text):
+    found = aa.score(SOURCE, TARGET, write("m.txt", text), TRUTH)
+    assert (found["hits_at_1"], found["precision"]) == (pytest.approx(2 / 3), 1)
+
+
+def test_several_rows_for_a_source_are_ranked_or_tied(write):
+    ranked = write("m.txt", "a y 9\na x 1\nb y 3\nb z 3\n")
+    found = aa.score(SOURCE, TARGET, ranked, TRUTH)
+    assert (found["hits_at_1"], found["hits_at_10"]) == pytest.approx((0.5 / 3, 2 / 3))
+
+
+def test_a_file_of_constant_scores_earns_chance_on_an_identity_truth(write):
+    ring = nx.cycle_graph(40)
+    table = write("m.txt", "".join(f"{u} {v} 1\n" for u in ring for v in [u, *ring]))
+    assert aa.score(ring, ring, table, {u: u for u in ring})["hits_at_1"] == pytest.approx(1 / 40)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("a x\nb q\n", "line 2: 'q' is not a node of the target graph"),
+        ("x a\ny b\n", "line 1: .*columns look swapped"),
+        ("a x\na y\n", "line 2: 'a' is linked to both"),
+        ("a x\nb x\n", "line 2: 'x' is linked to both"),
+        ("left right\na x\n", "call the columns source and target"),
+        ("source,target\n", "holds no links"),
+    ],
+)
+def test_a_bad_truth_is_explained(write, text, message):
+    with pytest.raises(InputError, match=message):
+        aa.score(SOURCE, TARGET, TRUTH, write("truth.txt", text))
+
+
+def test_a_saved_mapping_reads_back_whatever_the_ids(tmp_path):
+    graph = nx.path_graph(["#tag", 'say "hi"', "a,b;c", "tab\there", "007", "source", "é"])
+    result = aa.align(graph, graph, out=tmp_path / "m.tsv")
+    assert len(result.mapping) == 7
+    assert aa.score(graph, graph, tmp_path / "m.tsv", result.mapping)["hits_at_1"] == 1
+
+
+def test_seeds_stand_in_the_result():
+    ring = nx.cycle_graph(12)
+    result = aa.align(ring, ring, seeds={0: 5, 1: 6})
+    assert (result.mapping[0], result.mapping[1], result.scores[0]) == (5, 6, 1)
+    assert len(set(result.mapping.values())) == len(result.mapping)

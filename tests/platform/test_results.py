@@ -1,0 +1,129 @@
+import json
+import os
+from pathlib import Path
+
+import pytest
+
+import alignarena as aa
+from alignarena import InputError
+from alignarena.metrics import evaluate
+from support import Constant, Crash, Identity
+
+SETTINGS = {"datasets": ["karate"], "noise": ["remove:0.1"], "pipelines": ["cone-align"]}
+
+
+def test_a_record_holds_what_is_needed_to_check_it(tmp_path):
+    aa.run(out=tmp_path, seed=3, **SETTINGS)
+    results = aa.Results.load(tmp_path)
+    (record,) = results.records
+    assert record.stages[0].options == {"dim": 128, "window": 10, "negative": 1}
+    assert len(record.stage_seconds) == 3
+    assert record.peak_memory_mb > 0
+    assert {"alignarena", "torch"} <= record.environment.packages.keys()
+    instance = aa.Scenario.parse(record.dataset, record.noise).instance(record.trial, record.seed)
+    assert instance.sha256 == record.instance
+    assert evaluate(instance.problem, results.alignment(record), instance.truth) == record.metrics
+
+
+def test_results_in_format_1_open_whole():
+    folder = Path(__file__).with_name("format-1")
+    results = aa.Results.load(folder)
+    for record in results.records:
+        stored = json.loads((folder / "records" / f"{record.id}.json").read_text())
+        assert record.model_dump(mode="json").items() >= stored.items()
+    assert [(row.rank, row.failed) for row in results.leaderboard()] == [(1, 0), (2, 1)]
+    (finished,) = (record for record in results.records if record.status == "ok")
+    instance = aa.Scenario.parse(finished.dataset, finished.noise).instance()
+    rescored = evaluate(instance.problem, results.alignment(finished), instance.truth)
+    assert {name: rescored[name] for name in finished.metrics} == pytest.approx(finished.metrics)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ('{"format": 99}', "upgrade"),
+        ("{", "not an alignarena record"),
+        ('{"format": 1}', "required"),
+    ],
+)
+def test_a_record_that_cannot_be_read_is_named(tmp_path, write, text, message):
+    (tmp_path / "records").mkdir()
+    write("records/odd.json", text)
+    with pytest.raises(InputError, match=f"odd.json.*{message}"):
+        aa.Results.load(tmp_path)
+
+
+def test_a_failed_write_leaves_the_earlier_result_whole(tmp_path, monkeypatch):
+    def contents():
+        return {path: path.read_bytes() for path in tmp_path.rglob("*") if path.is_file()}
+
+    def full_disk(descriptor):
+        raise OSError(28, "No space left on device")
+
+    aa.run(out=tmp_path, **SETTINGS)
+    before = contents()
+    monkeypatch.setattr(os, "fsync", full_disk)
+    with pytest.raises(InputError, match="No space left"):
+        aa.run(out=tmp_path, **SETTINGS)
+    assert contents() == before
+
+
+def test_running_again_counts_no_trial_twice(tmp_path):
+    for trials in (1, 2):
+        aa.run(out=tmp_path, trials=trials, **SETTINGS)
+    assert [row.trials for row in aa.Results.load(tmp_path).leaderboard()] == [2]
+
+
+def test_ranks_need_all_of_a_scenarios_instances_and_stay_within_a_track(tmp_path):
+    aa.register(Constant)
+    aa.run(out=tmp_path, datasets=["karate"], pipelines=["constant"], trials=2)
+    aa.run(out=tmp_path, datasets=["karate"], pipelines=["cone-align"], trials=1)
+    aa.run(out=tmp_path, datasets=["karate"], pipelines=["constant"], seed_share=0.5)
+    assert [(r.track, r.pipeline, r.rank) for r in aa.Results.load(tmp_path).leaderboard()] == [
+        ("seeds", "constant", 1),
+        ("structure", "constant", 1),
+        ("structure", "cone-align", None),
+    ]
+
+
+def test_a_data_frame_has_a_row_for_each_trial():
+    aa.register(Crash)
+    frame = aa.run(datasets=["karate"], pipelines=["crash", "cone-align"], trials=2).to_frame()
+    assert frame["status"].tolist() == ["crashed", "ok"] * 2
+    assert (frame["hits_at_1"] > 0).tolist() == [False, True] * 2
+    assert frame["hits_at_1"].min() == 0
+
+
+def test_stages_combine_as_a_product():
+    aa.register(Identity)
+    suite = aa.Suite(
+        embedders=["netmf", "spectral"],
+        matchers=["greedy", "identity"],
+        refiners=["none", "assign"],
+    )
+    assert {pipeline.text for pipeline in suite.contestants()} == {
+        start + end
+        for start in ("netmf+greedy", "spectral+greedy", "identity")
+        for end in ("", "+assign")
+    }
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("dataset = ['karate']", "did you mean 'datasets'"),
+        ("trials = 0", "trials: Input should be greater"),
+        ("trials = ", "line 1"),
+        ("pipelines = ['cone-align']", "nothing to run on"),
+        ("datasets = ['karate']", "nothing to run"),
+        ("datasets = ['karate']\nembedders = ['netmf']", "needs a --matcher"),
+        (
+            "datasets = ['karate', 'regular[nodes=5]']\npipelines = ['cone-align']",
+            "less than nodes",
+        ),
+    ],
+)
+def test_a_mistake_in_a_suite_stops_the_run_before_it_starts(write, tmp_path, text, message):
+    with pytest.raises(InputError, match=message):
+        aa.run(write("suite.toml", text + "\n"), out=tmp_path / "out")
+    assert not (tmp_path / "out").exists()

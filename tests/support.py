@@ -1,0 +1,52 @@
+"""Graphs and stages that several test files use."""
+
+import networkx as nx
+import numpy as np
+
+import alignarena as aa
+
+
+def graph(nx_graph):
+    return aa.read_graph(nx_graph).graph
+
+
+def random_graph(n, density=0.2, seed=0):
+    return graph(nx.gnp_random_graph(n, density, seed=seed))
+
+
+def dense(g):
+    return g.adjacency.toarray().astype(float)
+
+
+def instance(dataset="powerlaw[nodes=150]", noise="remove:0.05", seed_share=0.0):
+    return aa.Scenario.parse(dataset, noise, seed_share).instance()
+
+
+def run_once(pipeline, dataset="karate", **settings):
+    (record,) = aa.run(datasets=[dataset], pipelines=[pipeline], **settings).records
+    return record
+
+
+class Constant(aa.GraphMatcher):
+    """Scores every pair the same."""
+
+    name = "constant"
+
+    def match(self, problem, context):
+        return aa.Alignment.from_matrix(np.ones((problem.source.n, problem.target.n)))
+
+
+class Identity(aa.GraphMatcher):
+    """Bets that node i is node i."""
+
+    name = "identity"
+
+    def match(self, problem, context):
+        return aa.Alignment.from_mapping(np.arange(problem.source.n) % problem.target.n)
+
+
+class Crash(aa.GraphMatcher):
+    name = "crash"
+
+    def match(self, problem, context):
+        raise RuntimeError("[bold]boom[/oops]")
