@@ -137,6 +137,8 @@ class Alignment:
 
     def pinned(self, seeds: Ints) -> Alignment:
         """Make the seed links certain. A one-to-one alignment stays one-to-one."""
+        if len(seeds) == 0:
+            return self
         sources, targets = seeds.T
         candidates, scores, chosen = self.candidates.copy(), self.scores.copy(), self.chosen.copy()
         if self.is_one_to_one:

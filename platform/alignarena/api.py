@@ -1,5 +1,6 @@
 """Aligning, scoring and inspecting a user's own graphs."""
 
+import logging
 from collections.abc import Hashable
 from dataclasses import dataclass, field
 from typing import Any
@@ -16,6 +17,8 @@ from alignarena.machine import check_device
 from alignarena.metrics import evaluate
 from alignarena.pipeline import DEFAULT_PIPELINE, Pipeline
 from alignarena.randomness import instance_stream
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -55,7 +58,7 @@ def align(
     if out is not None:
         check_output(out, inputs=(source, target, seeds))
     progress("reading", 0)
-    first, second = read_graph(source, header), read_graph(target, header)
+    first, second = _read_both(source, target, header)
     problem = _problem(first, second, seeds)
 
     shuffled, sources, targets = problem.shuffled(instance_stream(seed, "labels"))
@@ -86,14 +89,21 @@ def score(
     header: bool | None = None,
 ) -> dict[str, float | None]:
     """The metrics of any tool's mapping. Those that need the truth are None without it."""
-    first, second = read_graph(source, header), read_graph(target, header)
+    first, second = _read_both(source, target, header)
     links = None if truth is None else read_links(truth, first, second)
-    return evaluate(_problem(first, second, seeds), read_mapping(mapping, first, second), links)
+    problem = _problem(first, second, seeds)
+    return evaluate(problem, read_mapping(mapping, first, second).pinned(problem.seeds), links)
 
 
 def inspect(graph: Any, header: bool | None = None) -> dict[str, Any]:
     """What was read: the counts of nodes and edges, and of what was dropped or merged."""
     return read_graph(graph, header).report
+
+
+def _read_both(source: Any, target: Any, header: bool | None) -> list[LabelledGraph]:
+    graphs = [read_graph(source, header), read_graph(target, header)]
+    log.info("source: %s\ntarget: %s", *graphs)
+    return graphs
 
 
 def _problem(source: LabelledGraph, target: LabelledGraph, seeds: Links | None) -> Problem:

@@ -109,6 +109,6 @@ def _accept(stage: Stage, problem: Problem, result: object) -> Embeddings | Alig
     if not isinstance(result, expected):
         raise TypeError(f"{stage.name} returned {type(result).__name__}, not {expected.__name__}")
     result.check_fits(problem)
-    if isinstance(result, Alignment) and len(problem.seeds):
+    if isinstance(result, Alignment):
         return result.pinned(problem.seeds)
     return result

@@ -56,6 +56,10 @@ class LabelledGraph:
         entries = [(index[u], index[v]) for u, v, _ in edges]
         return cls.from_entries(list(index), entries, [weight == 0 for *_, weight in edges])
 
+    def __str__(self) -> str:
+        counts = [(key, value) for key, value in self.report.items() if isinstance(value, int)]
+        return ", ".join(f"{value:,} {key.replace('_', ' ')}" for key, value in counts if value)
+
     @cached_property
     def index(self) -> dict[Hashable, int]:
         """Each id's node number."""

@@ -89,14 +89,17 @@ def _groups(records: Iterable[Record], key: Callable[[Record], Hashable]) -> lis
 
 
 def _ranked(records: list[Record], metrics: list[str]) -> list[Row]:
-    """Only pipelines that met all of the scenario's instances get a rank. Equals share one."""
-    instances = len({(record.seed, record.trial, record.instance) for record in records})
-    rows = [_summary(group, metrics) for group in _groups(records, lambda r: r.contestant)]
-    rows.sort(key=lambda row: (row.trials < instances, -_hits(row)))
-    scores = [_hits(row) for row in rows if row.trials >= instances]
+    """Ranks the pipelines that met the most common set of instances. Equals share a rank."""
+    groups = _groups(records, lambda record: record.contestant)
+    met = [frozenset((r.seed, r.trial, r.instance) for r in group) for group in groups]
+    common = max(met, key=lambda instances: (met.count(instances), len(instances)))
+    rows = [
+        (_summary(group, metrics), own == common) for group, own in zip(groups, met, strict=True)
+    ]
+    rows.sort(key=lambda entry: (not entry[1], -_hits(entry[0])))
+    scores = [_hits(row) for row, ranked in rows if ranked]
     return [
-        replace(row, rank=1 + scores.index(_hits(row))) if row.trials >= instances else row
-        for row in rows
+        replace(row, rank=1 + scores.index(_hits(row))) if ranked else row for row, ranked in rows
     ]
 
 

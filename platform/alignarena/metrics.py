@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 from abc import abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -16,6 +17,8 @@ from alignarena.component import Component
 from alignarena.graph import Floats, Ints, Problem, as_links
 from alignarena.hookspecs import hookimpl
 from alignarena.registry import installed
+
+log = logging.getLogger(__name__)
 
 DEPTH = 10
 """Every pipeline is scored on this many candidates, so that keeping more gains nothing."""
@@ -205,5 +208,14 @@ def evaluate(
     for entry in installed().entries("metric"):
         metric = installed().find(entry.name, "metric").value()
         known = len(links) > 0 or not metric.needs_truth
-        values[entry.name] = float(metric.measure(evaluation)) if known else None
+        values[entry.name] = _measure(metric, evaluation) if known else None
     return values
+
+
+def _measure(metric: Metric, evaluation: Evaluation) -> float | None:
+    """A faulty metric is not the pipeline's failure, and must not cost the run its results."""
+    try:
+        return float(np.asarray_chkfinite(metric.measure(evaluation)))
+    except Exception as error:
+        log.warning("the metric %s failed: %r", metric.name, error)
+        return None

@@ -100,6 +100,9 @@ class Scenario:
     def track(self) -> str:
         return "seeds" if self.seed_share else "structure"
 
+    def _seed_count(self, links: int) -> int:
+        return max(1, round(self.seed_share * links)) if self.seed_share else 0
+
     def stream(self, trial: int, seed: int) -> tuple[object, ...]:
         """The names that this trial's random draws derive from."""
         return seed, str(self.dataset), self.noise, trial
@@ -111,7 +114,7 @@ class Scenario:
         for position, noise in enumerate(self.noises):
             pair = noise.apply(pair, instance_stream(*stream, "noise", position))
         links = instance_stream(*stream, "seeds").permutation(pair.truth)
-        seeds, truth = np.split(links, [round(self.seed_share * len(links))])
+        seeds, truth = np.split(links, [self._seed_count(len(links))])
         if len(truth) == 0:
             raise InputError(f"{self.dataset} with noise {self.noise} has no link left to score")
         problem = Problem(pair.source, pair.target, seeds)

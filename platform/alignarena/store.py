@@ -26,6 +26,9 @@ class Store:
 
     def save(self, record: Record, alignment: Alignment | None) -> Record:
         """The answer goes first and is named by its content, so a record never lacks its own."""
+        path = self.folder / "records" / f"{record.id}.json"
+        if alignment is None and path.exists() and _read_record(path).status == "ok":
+            return record  # a failure, say for lack of memory today, must not erase a result
         if alignment is not None:
             packed = io.BytesIO()
             np.savez_compressed(packed, **asdict(alignment))
@@ -33,7 +36,7 @@ class Store:
             write_atomically(self.folder / "answers" / f"{answer}.npz", packed.getvalue())
             record = record.model_copy(update={"answer": answer})
         text = record.model_dump_json(indent=1) + "\n"
-        write_atomically(self.folder / "records" / f"{record.id}.json", text.encode())
+        write_atomically(path, text.encode())
         return record
 
     def records(self) -> list[Record]:

@@ -23,7 +23,7 @@ _NO_STAGE = "none"
 
 
 class Suite(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid", strict=True, defer_build=True)
+    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
 
     kind: ClassVar[str] = "suite"
     name: str = ""

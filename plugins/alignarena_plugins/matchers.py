@@ -1,5 +1,7 @@
 """Matchers that compare embeddings by squared Euclidean distance."""
 
+from abc import abstractmethod
+
 import numpy as np
 import scipy
 from pydantic import Field
@@ -68,7 +70,28 @@ class Sinkhorn(_DistanceMatcher):
         return Alignment.from_weights(*top_k(plan, self.k))
 
 
-class Hungarian(_DistanceMatcher):
+class _OneToOne(_DistanceMatcher):
+    uses = ("seeds",)
+
+    def match(self, problem: Problem, embeddings: Embeddings, context: Context) -> Alignment:
+        from alignarena.numerics import squared_distances
+
+        sources = np.delete(np.arange(problem.source.n), problem.seeds[:, 0])
+        targets = np.delete(np.arange(problem.target.n), problem.seeds[:, 1])
+        chosen = np.full(problem.source.n, -1)
+        chosen[problem.seeds[:, 0]] = problem.seeds[:, 1]
+        if len(sources) and len(targets):
+            free = embeddings.source[sources], embeddings.target[targets]
+            rows, columns = self._solve(squared_distances(*free, context.device).cpu().numpy())
+            chosen[sources[rows]] = targets[columns]
+        return self._nearest(embeddings, context).assigned(chosen)
+
+    @abstractmethod
+    def _solve(self, cost: Floats) -> tuple[Ints, Ints]:
+        """The rows and columns of the links."""
+
+
+class Hungarian(_OneToOne):
     """The one-to-one assignment of least total distance."""
 
     name = "hungarian"
@@ -77,17 +100,11 @@ class Hungarian(_DistanceMatcher):
     def memory(self, sources: int, targets: int) -> int:
         return 20 * sources * targets
 
-    def match(self, problem: Problem, embeddings: Embeddings, context: Context) -> Alignment:
-        from alignarena.numerics import squared_distances
-
-        cost = squared_distances(embeddings.source, embeddings.target, context.device)
-        sources, targets = scipy.optimize.linear_sum_assignment(cost.cpu().numpy())
-        chosen = np.full(problem.source.n, -1)
-        chosen[sources] = targets
-        return self._nearest(embeddings, context).assigned(chosen)
+    def _solve(self, cost: Floats) -> tuple[Ints, Ints]:
+        return scipy.optimize.linear_sum_assignment(cost)
 
 
-class Greedy(_DistanceMatcher):
+class Greedy(_OneToOne):
     """Links the closest pair of free nodes, again and again. The result is one-to-one."""
 
     name = "greedy"
@@ -95,11 +112,9 @@ class Greedy(_DistanceMatcher):
     def memory(self, sources: int, targets: int) -> int:
         return 5 * sources * targets
 
-    def match(self, problem: Problem, embeddings: Embeddings, context: Context) -> Alignment:
-        from alignarena.numerics import squared_distances
-
-        cost = squared_distances(embeddings.source, embeddings.target, context.device)
-        return self._nearest(embeddings, context).assigned(_greedy(cost.cpu().numpy()))
+    def _solve(self, cost: Floats) -> tuple[Ints, Ints]:
+        chosen = _greedy(cost)
+        return np.flatnonzero(chosen >= 0), chosen[chosen >= 0]
 
 
 def _greedy(cost: Floats) -> Ints:

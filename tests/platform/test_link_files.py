@@ -14,6 +14,8 @@ TRUTH = dict(zip("abc", "xyz", strict=True))
         "source\ttarget\tscore\na\tx\t0.9\nb\ty\t0.1\n",
         "# made by another tool\na x\nb y\n",
         "\ufeffTarget;Source\r\nx;a\r\ny;b\r\n;c\r\n",
+        "source,target,similarity\na,y,0.1\na,x,0.9\nb,y,1\nc,-1,\n",
+        '"source" "target"\n"1" "a" "x"\n"2" "b" "y"\n"3" "c" NA\n',
         "a,x,5\na,y,-1e3\nb,y,\nc,\n",
     ],
 )
@@ -55,6 +57,10 @@ def test_a_saved_mapping_reads_back_whatever_the_ids(tmp_path):
     result = aa.align(graph, graph, out=tmp_path / "m.tsv")
     assert len(result.mapping) == 7
     assert aa.score(graph, graph, tmp_path / "m.tsv", result.mapping)["hits_at_1"] == 1
+
+
+def test_seeds_count_as_part_of_another_tools_mapping():
+    assert aa.score(SOURCE, TARGET, {"a": "x", "c": "z"}, seeds={"b": "y"})["edge_correctness"] == 1
 
 
 def test_seeds_stand_in_the_result():

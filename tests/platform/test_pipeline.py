@@ -50,7 +50,7 @@ def test_a_mistake_is_explained(text, message):
 
 def test_matching_separate_spaces_draws_a_warning(caplog):
     aa.align(nx.path_graph(5), nx.path_graph(5), "degree-profile+nearest[k=3]")
-    assert not caplog.text
+    assert "separate spaces" not in caplog.text
     aa.align(nx.path_graph(5), nx.path_graph(5), "netmf[dim=3]+nearest")
     assert "separate spaces" in caplog.text
 

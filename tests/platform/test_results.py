@@ -74,15 +74,35 @@ def test_running_again_counts_no_trial_twice(tmp_path):
     assert [row.trials for row in aa.Results.load(tmp_path).leaderboard()] == [2]
 
 
-def test_ranks_need_all_of_a_scenarios_instances_and_stay_within_a_track(tmp_path):
+def test_a_failure_does_not_erase_an_earlier_result(tmp_path, monkeypatch):
+    aa.run(out=tmp_path, **SETTINGS)
+    monkeypatch.setattr("alignarena.admission.free_memory", lambda device: 0)
+    assert aa.run(out=tmp_path, **SETTINGS).records[0].status == "refused"
+    assert aa.Results.load(tmp_path).records[0].status == "ok"
+
+
+def test_a_faulty_metric_costs_only_its_own_figure():
+    @aa.register
+    class Faulty(aa.Metric):
+        name = "faulty"
+
+        def measure(self, evaluation):
+            return float("nan")
+
+    (record,) = aa.run(**SETTINGS).records
+    assert (record.status, record.metrics["faulty"]) == ("ok", None)
+
+
+def test_ranks_compare_the_same_instances_within_a_track(tmp_path):
     aa.register(Constant)
-    aa.run(out=tmp_path, datasets=["karate"], pipelines=["constant"], trials=2)
-    aa.run(out=tmp_path, datasets=["karate"], pipelines=["cone-align"], trials=1)
-    aa.run(out=tmp_path, datasets=["karate"], pipelines=["constant"], seed_share=0.5)
+    aa.run(out=tmp_path, datasets=["karate"], pipelines=["constant", "cone-align"], trials=2)
+    aa.run(out=tmp_path, datasets=["karate"], pipelines=["cone-align+assign"], trials=3)
+    aa.run(out=tmp_path, datasets=["karate"], pipelines=["constant"], seed_share=0.01)
     assert [(r.track, r.pipeline, r.rank) for r in aa.Results.load(tmp_path).leaderboard()] == [
         ("seeds", "constant", 1),
-        ("structure", "constant", 1),
-        ("structure", "cone-align", None),
+        ("structure", "cone-align", 1),
+        ("structure", "constant", 2),
+        ("structure", "cone-align+assign", None),
     ]
 
 

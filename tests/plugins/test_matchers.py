@@ -2,13 +2,14 @@ from itertools import permutations
 
 import numpy as np
 import ot
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.spatial.distance import cdist
 
 from alignarena import Context, Embeddings, Problem
 from alignarena_plugins import Greedy, Hungarian, Nearest, Sinkhorn
-from support import random_graph
+from support import random_graph, run_once
 
 
 @st.composite
@@ -62,3 +63,9 @@ def test_sinkhorn_scores_are_pots_plan(points):
     plan = ot.sinkhorn(np.ones(n), np.full(m, n / m), cost, 0.2 * cost.mean())
     scores = match(Sinkhorn(reg=0.2, k=30), *points).to_sparse(m).toarray()
     np.testing.assert_allclose(scores, plan, atol=2e-3)
+
+
+@pytest.mark.parametrize("matcher", ["greedy", "hungarian"])
+def test_seeds_leave_no_node_of_a_one_to_one_matcher_unmatched(matcher):
+    record = run_once(f"degree-profile+{matcher}", noise=["remove:0.3"], seed_share=0.5)
+    assert record.metrics["coverage"] == 1

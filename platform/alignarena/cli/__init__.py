@@ -12,6 +12,7 @@ import typer
 
 import alignarena as aa
 from alignarena.cli import benchmarks, graphs, installed
+from alignarena.cli.output import Notes
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 for command in (
@@ -45,7 +46,8 @@ def _root(
 
 
 def main() -> None:
-    logging.basicConfig(format="%(message)s")
+    logging.basicConfig(format="%(message)s", handlers=[Notes()])
+    logging.getLogger("alignarena").setLevel(logging.INFO)
     try:
         app()
     except Exception as error:

@@ -12,6 +12,7 @@ import alignarena as aa
 from alignarena.cli.output import AsJson, Device, print_json, print_table, progress_bar
 
 _SHOWN = {"hits_at_1": "Hits@1", "hits_at_10": "Hits@10", "mnc": "MNC"}
+_UNRANKED = "no rank, since it ran with other --trials or another --seed than the rest"
 _PRODUCT = "Every combination of stages (each repeatable; `none` leaves the stage out)"
 Stages = Annotated[list[str] | None, Option(rich_help_panel=_PRODUCT)]
 
@@ -73,8 +74,10 @@ def _print_leaderboard(rows: list[aa.Row], as_json: bool) -> None:
     for title, group in groupby(rows, _title):
         ranked = list(group)
         print_table(map(_cells, ranked), headers, title)
-        if failures := [(f"{r.pipeline}:", reason) for r in ranked for reason in r.reasons]:
-            print_table(failures)
+        notes = [(f"{row.pipeline}:", reason) for row in ranked for reason in row.reasons]
+        notes += [(f"{row.pipeline}:", _UNRANKED) for row in ranked if row.rank is None]
+        if notes:
+            print_table(notes)
         print()
 
 

@@ -1,6 +1,7 @@
 """Results go to stdout and progress to stderr. Users' text is never read as markup."""
 
 import json
+import logging
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -14,6 +15,13 @@ from rich.text import Text
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Device = Annotated[str, typer.Option(help="cpu, cuda or cuda:N.")]
+
+
+class Notes(logging.Handler):
+    """Looks up stderr each time, since a progress bar redirects it to print above itself."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        print(self.format(record), file=sys.stderr)
 
 
 def print_json(value: object) -> None:

@@ -4,6 +4,9 @@ import os
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+import scipy
+
 from alignarena.errors import InputError
 from alignarena.files.access import read_text
 from alignarena.files.edge_list import parse_edge_list
@@ -22,7 +25,8 @@ def read_graph(given: Any, header: bool | None = None) -> LabelledGraph:
         return _read_file(Path(given), header)
     if hasattr(given, "edges") and hasattr(given, "nodes"):
         return LabelledGraph.from_networkx(given)
-    if getattr(given, "ndim", None) == 2:
+    is_matrix = scipy.sparse.issparse(given) or isinstance(given, np.ndarray)
+    if is_matrix and given.ndim == 2:
         return LabelledGraph.from_matrix(given, range(given.shape[0]))
     raise InputError(f"a graph is a path, a NetworkX graph or a matrix, not {type(given).__name__}")
 

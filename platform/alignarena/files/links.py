@@ -12,14 +12,7 @@ import numpy as np
 from alignarena.alignment import NONE, Alignment
 from alignarena.errors import InputError
 from alignarena.files.access import FilePath, read_text, write_atomically
-from alignarena.files.tables import (
-    column_names,
-    field_at,
-    find_delimiter,
-    named_ends,
-    number,
-    split_rows,
-)
+from alignarena.files.tables import MISSING, Table, column_names, named_ends, number
 from alignarena.graph import Ints, as_links
 from alignarena.labelled import LabelledGraph
 from alignarena.metrics import DEPTH
@@ -37,8 +30,6 @@ class _Link(NamedTuple):
 def read_links(given: Links, source: LabelledGraph, target: LabelledGraph) -> Ints:
     """A truth or seeds: each node is linked at most once."""
     links = _links(given, source, target)
-    if not links:
-        raise InputError(f"{given} holds no links")
     forward: dict[Hashable, Hashable] = {}
     backward: dict[Hashable, Hashable] = {}
     for where, u, v, _ in links:
@@ -83,8 +74,12 @@ def _links(given: Links, source: LabelledGraph, target: LabelledGraph) -> list[_
     """The links that have a target, with both ends checked against the graphs."""
     if isinstance(given, str | os.PathLike):
         links = _parse(given, _by_text(source), _by_text(target))
-    else:
+        if not links:
+            raise InputError(f"{given} holds no links")
+    elif isinstance(given, Mapping):
         links = [_Link(f"the link {u!r} -> {v!r}", u, v) for u, v in given.items() if v is not None]
+    else:
+        raise InputError(f"links are a path or a dict, not {type(given).__name__}")
     for link in links:
         for side, node, graph in (("source", link.source, source), ("target", link.target, target)):
             if node not in graph.index:
@@ -101,25 +96,27 @@ def _by_text(graph: LabelledGraph) -> dict[str, Hashable]:
 def _parse(
     path: FilePath, sources: dict[str, Hashable], targets: dict[str, Hashable]
 ) -> list[_Link]:
-    marks = tuple({"#", "%"} - {name[:1] for name in sources})
-    lines = ["" if line.startswith(marks) else line for line in read_text(path).split("\n")]
-    rows = list(split_rows(path, lines, find_delimiter(lines)))
-    ends: tuple[int, int] = (0, 1)
-    score: int | None = 2
-    if rows and (named := named_ends(rows[0].fields)):
-        names = column_names(rows.pop(0).fields)
-        ends, score = named, names.index("score") if "score" in names else None
-    elif rows and rows[0].fields[0] not in sources and field_at(rows[0], 1) not in targets:
-        first = rows[0]
-        if first.fields[0] not in targets:
-            raise InputError(
-                f"{path}, line {first.line}: {first.fields} names no nodes of these graphs. "
-                "If it is a header, call the columns source and target"
-            )
+    marks = "".join({"#", "%"} - {name[:1] for name in sources})
+    table = Table.split(path, read_text(path), marks)
+    if not table.head:
+        return []
+    first, header = table.head[0], table.header()
+    if named := named_ends(header):
+        names = column_names(header)
+        others = [column for column, name in enumerate(names) if name and column not in named]
+        score = names.index("score") if "score" in names else next(iter(others), None)
+    elif first.at(0) in sources or {first.at(0), first.at(1)} & targets.keys():
+        score = 2
+    else:
+        cause = f"{first.fields} names no nodes of these graphs"
+        raise table.error(
+            first.line, f"{cause}. If it is a header, call the columns source and target"
+        )
     links = []
-    for row in rows:
-        u, v = (field_at(row, end) for end in ends)
-        if v or u not in sources:
+    for row in table.rows(skip=1 if named else 0):
+        u, v = map(row.at, named or (0, 1))
+        unmatched = u in sources and v not in targets and (v in MISSING or v == "-1")
+        if not unmatched:
             where = f"{path}, line {row.line}"
-            links.append(_Link(where, sources.get(u, u), targets.get(v, v), field_at(row, score)))
+            links.append(_Link(where, sources.get(u, u), targets.get(v, v), row.at(score)))
     return links
