@@ -7,26 +7,22 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from alignarena import Dataset, Graph, Pair, read_graph
+from alignarena import Dataset, Pair
 from alignarena_datasets.downloads import PublicFile
+from alignarena_datasets.layouts import LAYOUTS
 
 
-class _EdgeLists(Dataset):
-    """One graph to be copied, or two in which the same id is the same node."""
-
+class _Public(Dataset):
     files: ClassVar[tuple[PublicFile, ...]]
+    layout: ClassVar[str]
 
     def load(self, rng: np.random.RandomState) -> Pair:
-        return _read(tuple(file.fetch() for file in self.files))
+        return _read(self.layout, tuple(file.fetch() for file in self.files))
 
 
 @lru_cache(maxsize=4)
-def _read(paths: tuple[Path, ...]) -> Pair:
-    read = [read_graph(path, header=False) for path in paths]
-    # An edge list leaves out its isolated nodes, so each graph gets the nodes of both.
-    ids = np.unique(np.concatenate([np.array(each.ids, int) for each in read]))
-    edges = [np.searchsorted(ids, np.array(each.ids, int))[each.graph.edges] for each in read]
-    return Pair.identity(*(Graph.from_edges(pairs, len(ids)) for pairs in edges))
+def _read(layout: str, paths: tuple[Path, ...]) -> Pair:
+    return LAYOUTS[layout](*paths)
 
 
 def catalogue() -> list[type[Dataset]]:
@@ -34,12 +30,13 @@ def catalogue() -> list[type[Dataset]]:
     files = {path: PublicFile(path, **where) for path, where in listed["files"].items()}
 
     def define(name: str, facts: dict[str, Any]) -> type[Dataset]:
-        class Listed(_EdgeLists):
+        class Listed(_Public):
             pass
 
         Listed.name, Listed.__doc__ = name, facts["description"]
         Listed.citation, Listed.terms = facts["credit"], facts["terms"]
         Listed.files = tuple(files[path] for path in facts["files"])
+        Listed.layout = facts.get("layout", "edge-lists")
         return Listed
 
     return [define(name, facts) for name, facts in listed["datasets"].items()]

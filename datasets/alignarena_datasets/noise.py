@@ -24,7 +24,7 @@ class Add(Noise):
     def apply(self, pair: Pair, rng: np.random.RandomState) -> Pair:
         graph = pair.target
         added = _non_edges(graph, round(self.level * graph.m), rng)
-        return replace(pair, target=Graph.from_edges(np.vstack([graph.edges, added]), graph.n))
+        return replace(pair, target=graph.with_edges(np.vstack([graph.edges, added])))
 
 
 class Rewire(Noise):
@@ -36,7 +36,7 @@ class Rewire(Noise):
         graph = pair.target
         kept = _thinned(graph, self.level, rng)
         added = _non_edges(graph, graph.m - kept.m, rng)
-        return replace(pair, target=Graph.from_edges(np.vstack([kept.edges, added]), graph.n))
+        return replace(pair, target=graph.with_edges(np.vstack([kept.edges, added])))
 
 
 class TwoSided(Noise):
@@ -63,7 +63,7 @@ class DropNodes(Noise):
 
 
 def _thinned(graph: Graph, level: float, rng: np.random.RandomState) -> Graph:
-    return Graph.from_edges(graph.edges[rng.random_sample(graph.m) >= level], graph.n)
+    return graph.with_edges(graph.edges[rng.random_sample(graph.m) >= level])
 
 
 def _non_edges(graph: Graph, count: int, rng: np.random.RandomState) -> Ints:
@@ -82,9 +82,7 @@ def _non_edges(graph: Graph, count: int, rng: np.random.RandomState) -> Ints:
 def _without(graph: Graph, nodes: Ints) -> tuple[Graph, Ints]:
     """The graph without these nodes, and the new number of each node that stays."""
     stays = ~np.isin(np.arange(graph.n), nodes)
-    labels = np.cumsum(stays) - 1
-    edges = graph.edges[stays[graph.edges].all(axis=1)]
-    return Graph.from_edges(labels[edges], int(stays.sum())), labels
+    return graph.subgraph(np.flatnonzero(stays)), np.cumsum(stays) - 1
 
 
 MODELS: list[type[Noise]] = [Remove, Add, Rewire, TwoSided, DropNodes]

@@ -8,6 +8,11 @@ from alignarena.machine import free_memory
 from alignarena.pipeline import Pipeline
 from alignarena.registry import installed
 
+_HOW_TO_GIVE = {
+    "seeds": "seed links (--seeds in align, --seed-share in run)",
+    "attributes": "attributes (--source-attributes in align, --attributes in run)",
+}
+
 
 def admit(pipeline: Pipeline, problem: Problem, device: str) -> None:
     for side, graph in (("source", problem.source), ("target", problem.target)):
@@ -23,8 +28,9 @@ def admit(pipeline: Pipeline, problem: Problem, device: str) -> None:
 def _obstacle(pipeline: Pipeline, problem: Problem, free: int) -> str | None:
     sources, targets = problem.source.n, problem.target.n
     for stage in pipeline.stages:
-        if "seeds" in stage.needs and len(problem.seeds) == 0:
-            return f"{stage} needs seed links (--seeds in align, --seed-share in run)"
+        for resource in stage.needs:
+            if not problem.has(resource):
+                return f"{stage} needs {_HOW_TO_GIVE[resource]}"
         if (needed := stage.memory(sources, targets)) > free:
             return (
                 f"{stage} needs about {needed / 1e9:,.1f} GB for {sources:,} and {targets:,} "

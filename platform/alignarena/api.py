@@ -9,6 +9,7 @@ import numpy as np
 
 from alignarena.execution import Progress, execute, silent
 from alignarena.files.access import FilePath, check_output
+from alignarena.files.attributes import Attributes, attach_attributes
 from alignarena.files.graphs import read_graph
 from alignarena.files.links import Links, read_links, read_mapping, write_mapping
 from alignarena.graph import Problem, as_links
@@ -43,6 +44,8 @@ def align(
     *,
     seed: int = 0,
     seeds: Links | None = None,
+    source_attributes: Attributes | None = None,
+    target_attributes: Attributes | None = None,
     device: str = "cpu",
     header: bool | None = None,
     out: FilePath | None = None,
@@ -51,14 +54,17 @@ def align(
     """Find which node of `target` each node of `source` is.
 
     The graphs are paths, NetworkX graphs or adjacency matrices. `seeds` are known links, as a
-    dict or a file, and `seed` sets the random draws. `out` is a mapping file to write.
+    dict or a file, and `seed` sets the random draws. Attributes are files, or dicts of the
+    form {node: {column: value}}. `out` is a mapping file to write.
     """
     parsed = Pipeline.parse(pipeline)
     check_device(device)
     if out is not None:
-        check_output(out, inputs=(source, target, seeds))
+        check_output(out, inputs=(source, target, seeds, source_attributes, target_attributes))
     progress("reading", 0)
     first, second = _read_both(source, target, header)
+    if source_attributes is not None or target_attributes is not None:
+        first, second = attach_attributes(first, source_attributes, second, target_attributes)
     problem = _problem(first, second, seeds)
 
     shuffled, sources, targets = problem.shuffled(instance_stream(seed, "labels"))

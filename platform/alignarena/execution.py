@@ -13,7 +13,7 @@ import numpy as np
 from alignarena.admission import admit
 from alignarena.alignment import Alignment
 from alignarena.embeddings import Embeddings
-from alignarena.graph import Graph, Problem
+from alignarena.graph import Graph, Problem, as_links
 from alignarena.machine import peak_memory
 from alignarena.pipeline import Pipeline
 from alignarena.randomness import instance_stream, stage_stream
@@ -24,7 +24,7 @@ log = logging.getLogger(__name__)
 Progress = Callable[[str, float], None]
 """Takes what is being done, and the share of the whole that is finished."""
 
-_rehearsed: set[tuple[str, str]] = set()
+_rehearsed: set[object] = set()
 
 
 def silent(doing: str, share_done: float) -> None:
@@ -47,15 +47,16 @@ def execute(
 ) -> Outcome:
     """`stream` holds the names that each stage's random generator derives from."""
     admit(pipeline, problem, device)
-    _rehearse(pipeline, device, progress)
+    _rehearse(pipeline, problem, device, progress)
     with peak_memory() as peak:
         alignment, seconds = _run_stages(pipeline, problem, stream, device, progress)
     return Outcome(alignment, seconds, peak.megabytes)
 
 
-def _rehearse(pipeline: Pipeline, device: str, progress: Progress) -> None:
+def _rehearse(pipeline: Pipeline, problem: Problem, device: str, progress: Progress) -> None:
     """Run once on a toy problem, so that imports and compilation stay out of the timed run."""
-    if (key := (repr(pipeline.stages), device)) in _rehearsed:
+    key = repr(pipeline.stages), device, problem.has("seeds"), tuple(problem.source.attributes)
+    if key in _rehearsed:
         return
     _rehearsed.add(key)
     progress("loading", 0)
@@ -66,7 +67,9 @@ def _rehearse(pipeline: Pipeline, device: str, progress: Progress) -> None:
             pipeline.text,
         )
     graph = Graph.from_edges(instance_stream("rehearsal").randint(32, size=(96, 2)), 32)
-    toy = Problem(graph, graph, seeds=np.array([[0, 0], [1, 1], [2, 2]]))
+    columns = problem.source.attributes.items()
+    graph = graph.with_attributes({name: np.resize(column, 32) for name, column in columns})
+    toy = Problem(graph, graph, as_links([(0, 0), (1, 1), (2, 2)] if problem.has("seeds") else []))
     with suppress(Exception):  # a stage is judged on the real problem alone
         _run_stages(pipeline, toy, ["rehearsal"], device, silent)
 

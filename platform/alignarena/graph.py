@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from types import MappingProxyType
 from typing import Any
 
 import numpy as np
@@ -26,10 +28,15 @@ def as_links(pairs: ArrayLike) -> Ints:
 
 @dataclass(frozen=True, eq=False)
 class Graph:
-    """A read-only, undirected, unweighted graph on the nodes 0..n-1. Build it with `from_edges`."""
+    """A read-only, undirected, unweighted graph on the nodes 0..n-1. Build it with `from_edges`.
+
+    `attributes` holds a column of n values for each name: floats (NaN if missing), or strings
+    ("" if missing).
+    """
 
     indptr: Ints
     indices: Ints
+    attributes: Mapping[str, NDArray[Any]] = field(default_factory=lambda: MappingProxyType({}))
 
     @classmethod
     def from_edges(cls, edges: ArrayLike, n: int) -> Graph:
@@ -69,7 +76,27 @@ class Graph:
 
     def relabelled(self, labels: Ints) -> Graph:
         """The same graph, with node i now called `labels[i]`."""
-        return Graph.from_edges(labels[self.edges], self.n)
+        return self.subgraph(np.argsort(labels))
+
+    def subgraph(self, nodes: Ints) -> Graph:
+        """The graph among these nodes, in which `nodes[i]` is called i."""
+        matrix = self.adjacency[nodes][:, nodes].sorted_indices()
+        graph = Graph(read_only(matrix.indptr, np.int32), read_only(matrix.indices, np.int32))
+        return graph.with_attributes({k: column[nodes] for k, column in self.attributes.items()})
+
+    def with_edges(self, edges: ArrayLike) -> Graph:
+        """The same nodes and attributes, with these edges in place of its own."""
+        return replace(Graph.from_edges(edges, self.n), attributes=self.attributes)
+
+    def with_attributes(self, columns: Mapping[str, ArrayLike]) -> Graph:
+        """The same edges, with these attributes in place of its own."""
+        attributes = {}
+        for name, values in sorted(columns.items()):
+            column = np.asarray(values)
+            if column.shape != (self.n,):
+                raise ValueError(f"the attribute {name!r} must have one value for each node")
+            attributes[name] = read_only(column, float if column.dtype.kind in "biuf" else object)
+        return replace(self, attributes=MappingProxyType(attributes))
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,6 +109,16 @@ class Problem:
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "seeds", as_links(self.seeds))
+        first, second = (
+            {name: column.dtype for name, column in graph.attributes.items()}
+            for graph in (self.source, self.target)
+        )
+        if first != second:
+            raise ValueError("both graphs must have the same attributes, of the same types")
+
+    def has(self, resource: str) -> bool:
+        """Whether there are any "seeds", or any "attributes"."""
+        return len({"seeds": self.seeds, "attributes": self.source.attributes}[resource]) > 0
 
     def shuffled(self, rng: np.random.RandomState) -> tuple[Problem, Ints, Ints]:
         """The problem with both graphs relabelled at random, and each graph's new labels."""

@@ -61,6 +61,16 @@ class LabelledGraph:
         return ", ".join(f"{value:,} {key.replace('_', ' ')}" for key, value in counts if value)
 
     @cached_property
+    def ids_by_text(self) -> dict[str, Hashable]:
+        """Each id under the spelling that a file would have for it."""
+        return {str(name): name for name in self.ids}
+
+    @property
+    def comment_marks(self) -> str:
+        """The marks that can start a comment in a table about this graph, since no id does."""
+        return "".join({"#", "%"} - {name[:1] for name in self.ids_by_text})
+
+    @cached_property
     def index(self) -> dict[Hashable, int]:
         """Each id's node number."""
         return {name: position for position, name in enumerate(self.ids)}

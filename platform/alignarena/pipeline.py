@@ -12,7 +12,7 @@ from alignarena.errors import InputError
 from alignarena.registry import installed
 from alignarena.stages import Embedder, GraphMatcher, Matcher, Preset, Refiner, SpaceAligner, Stage
 
-DEFAULT_PIPELINE = "cone-align-fullbatch+refina+assign"
+DEFAULT_PIPELINE = "cascade"
 _KINDS = ("embedder", "aligner", "matcher", "refiner", "preset")
 _MAY_FOLLOW = {
     "embedder": (SpaceAligner, Matcher),

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import hashlib
+import json
 from abc import abstractmethod
 from dataclasses import dataclass
 from typing import ClassVar
@@ -73,23 +74,31 @@ class Instance:
         checksum = hashlib.sha256(f"{source.n} {target.n}".encode())
         for pairs in (source.edges, target.edges, self.problem.seeds, self.truth):
             checksum.update(f" {len(pairs)} ".encode() + pairs.astype("<i8").tobytes())
+        for name, column in (*source.attributes.items(), *target.attributes.items()):
+            checksum.update(json.dumps([name, column.tolist()]).encode())
         return checksum.hexdigest()
 
 
 @dataclass(frozen=True)
 class Scenario:
-    """A dataset under some noise, with a share of its links given away as seeds."""
+    """A dataset under some noise, and what the pipelines get to see beyond the graphs."""
 
     dataset: Dataset
     noises: tuple[Noise, ...] = ()
     seed_share: float = 0.0
+    attributes: bool = False
 
     @classmethod
-    def parse(cls, dataset: str, noise: str = NO_NOISE, seed_share: float = 0.0) -> Scenario:
+    def parse(
+        cls, dataset: str, noise: str = NO_NOISE, seed_share: float = 0.0, attributes: bool = False
+    ) -> Scenario:
         name, options = parse_term(dataset)
         noises = () if noise == NO_NOISE else tuple(map(_parse_noise, split_terms(noise)))
         return cls(
-            installed().find(name, "dataset").value.with_options(options), noises, seed_share
+            installed().find(name, "dataset").value.with_options(options),
+            noises,
+            seed_share,
+            attributes,
         )
 
     @property
@@ -98,6 +107,8 @@ class Scenario:
 
     @property
     def track(self) -> str:
+        if self.attributes:
+            return "both" if self.seed_share else "attributes"
         return "seeds" if self.seed_share else "structure"
 
     def _seed_count(self, links: int) -> int:
@@ -110,6 +121,12 @@ class Scenario:
     def instance(self, trial: int = 0, seed: int = 0) -> Instance:
         # The noise has no say in a generated graph, so the points of a noise curve are paired.
         pair = self.dataset.load(instance_stream(seed, str(self.dataset), trial))
+        if not self.attributes:
+            pair = Pair(
+                pair.source.with_attributes({}), pair.target.with_attributes({}), pair.truth
+            )
+        elif not pair.source.attributes:
+            raise InputError(f"{self.dataset} has no attributes")
         stream = self.stream(trial, seed)
         for position, noise in enumerate(self.noises):
             pair = noise.apply(pair, instance_stream(*stream, "noise", position))

@@ -30,7 +30,7 @@ class Context:
 
 class Stage(Component):
     needs: ClassVar[tuple[str, ...]] = ()
-    """What the stage cannot run without, beyond the two graphs: "seeds"."""
+    """What the stage cannot run without, beyond the two graphs: "seeds" or "attributes"."""
     uses: ClassVar[tuple[str, ...]] = ()
     """What it takes into account when the problem has it."""
 

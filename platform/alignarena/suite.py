@@ -31,6 +31,7 @@ class Suite(BaseModel):
     datasets: list[str] = []
     noise: list[str] = Field([NO_NOISE], min_length=1)
     seed_share: float = Field(0.0, ge=0, lt=1)
+    attributes: bool = False
     trials: int = Field(1, ge=1)
     seed: int = 0
     pipelines: list[str] = []
@@ -72,7 +73,10 @@ class Suite(BaseModel):
     def scenarios(self) -> list[Scenario]:
         if not self.datasets:
             raise InputError("nothing to run on: give a suite, such as quick, or a --dataset")
-        parsed = (Scenario.parse(*t, self.seed_share) for t in product(self.datasets, self.noise))
+        parsed = (
+            Scenario.parse(dataset, noise, self.seed_share, self.attributes)
+            for dataset, noise in product(self.datasets, self.noise)
+        )
         return list({(str(each.dataset), each.noise): each for each in parsed}.values())
 
     def contestants(self) -> list[Pipeline]:

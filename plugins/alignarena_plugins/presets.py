@@ -18,8 +18,8 @@ PRESETS = [
         _CONE,
     ),
     Preset(
-        "profile-refina",
-        "degree-profile+nearest+refina[sparse=true]",
-        "Degree profiles and sparse RefiNA, for graphs too large for the dense stages.",
+        "cascade",
+        "degree-profile+nearest+sparse-consensus",
+        "Sparse neighbourhood consensus, for every track and for graphs of any size.",
     ),
 ]

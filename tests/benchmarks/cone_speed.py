@@ -5,45 +5,28 @@ python tests/benchmarks/cone_speed.py LIBAM_PYTHON
 docs/cone-align.md says how to make libam's environment.
 """
 
-import json
 import statistics
-import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
-import scipy.io
-
-import alignarena as aa
+from commands import Files, last_json
 
 # dataset: (least speed-up, runs of each side)
 TARGETS = {"arenas": (6, 5), "ppi": (10, 1)}
 MEMORY_LIMIT_MB = 1500
-COMMAND = Path(sys.executable).with_name("alignarena")
 PEER = Path(__file__).with_name("libam_peer.py")
-
-
-def last_json(*command):
-    printed = subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
-    return json.loads(printed[printed.rindex("{") :])
 
 
 def compare(dataset, libam_python, folder):
     least, runs = TARGETS[dataset]
-    instance = aa.Scenario.parse(dataset, "remove:0.1").instance()
-    graphs, out = [folder / "source.mtx", folder / "target.mtx"], folder / "mapping.tsv"
-    scipy.io.mmwrite(graphs[0], instance.problem.source.adjacency)
-    scipy.io.mmwrite(graphs[1], instance.problem.target.adjacency)
-
-    ours, theirs = [], []
+    files, ours, theirs = Files(dataset, folder), [], []
     for _ in range(runs):  # in turns, so that a busy spell of the machine slows both
-        options = "--pipeline", "cone-align", "--out", out, "--json"
-        ours.append(last_json(COMMAND, "align", *graphs, *options))
-        theirs.append(last_json(libam_python, PEER, *graphs))
+        ours.append(files.align("cone-align"))
+        theirs.append(last_json(libam_python, PEER, *files.graphs))
 
-    truth = {str(u + 1): str(v + 1) for u, v in instance.truth}
-    our_hits = aa.score(*graphs, out, truth)["hits_at_1"]
-    their_hits = statistics.fmean(theirs[0]["chosen"][u] == v for u, v in instance.truth)
+    our_hits = files.hits()
+    their_hits = statistics.fmean(theirs[0]["chosen"][u] == v for u, v in files.instance.truth)
     our_time, their_time = (statistics.median(r["seconds"] for r in rs) for rs in (ours, theirs))
     memory = max(run["peak_memory_mb"] for run in ours)
     print(
@@ -59,5 +42,5 @@ if __name__ == "__main__":
     if len(sys.argv) != 2:
         sys.exit(__doc__)
     with tempfile.TemporaryDirectory() as scratch:
-        met = [compare(dataset, sys.argv[1], Path(scratch)) for dataset in TARGETS]
+        met = [compare(dataset, sys.argv[1], scratch) for dataset in TARGETS]
     sys.exit(0 if all(met) else 1)

@@ -32,6 +32,9 @@ def run(
     trials: Annotated[int | None, Option(help="Instances of each scenario.")] = None,
     seed: Annotated[int | None, Option(help="Seed of the random draws.")] = None,
     seed_share: Annotated[float | None, Option(help="Share of links given as seeds.")] = None,
+    attributes: Annotated[
+        bool | None, Option(help="Whether pipelines see node attributes.")
+    ] = None,
     device: Device = "cpu",
     as_json: AsJson = False,
 ) -> None:
@@ -52,6 +55,7 @@ def run(
             trials=trials,
             seed=seed,
             seed_share=seed_share,
+            attributes=attributes,
         )
     rows = results.leaderboard()
     _print_leaderboard(rows, as_json)

@@ -10,6 +10,7 @@ from alignarena.cli.output import AsJson, Device, print_fields, progress_bar
 
 GraphFile = Annotated[Path, Argument(help="An edge list or a Matrix Market file.")]
 Seeds = Annotated[Path | None, Option(help="Known links: a table of source and target ids.")]
+Attributes = Annotated[Path | None, Option(help="A table: node id, then named columns.")]
 Header = Annotated[
     bool | None,
     Option("--header/--no-header", help="Whether edge lists start with a header, if unclear."),
@@ -25,6 +26,8 @@ def align(
     ] = None,
     seed: Annotated[int, Option(help="Seed of the random draws.")] = 0,
     seeds: Seeds = None,
+    source_attributes: Attributes = None,
+    target_attributes: Attributes = None,
     device: Device = "cpu",
     header: Header = None,
     as_json: AsJson = False,
@@ -37,6 +40,8 @@ def align(
             aa.DEFAULT_PIPELINE if pipeline is None else pipeline,
             seed=seed,
             seeds=seeds,
+            source_attributes=source_attributes,
+            target_attributes=target_attributes,
             device=device,
             header=header,
             out=out,

@@ -73,7 +73,7 @@ def write_mapping(path: FilePath, links: Iterable[tuple[Hashable, Hashable, floa
 def _links(given: Links, source: LabelledGraph, target: LabelledGraph) -> list[_Link]:
     """The links that have a target, with both ends checked against the graphs."""
     if isinstance(given, str | os.PathLike):
-        links = _parse(given, _by_text(source), _by_text(target))
+        links = _parse(given, source, target)
         if not links:
             raise InputError(f"{given} holds no links")
     elif isinstance(given, Mapping):
@@ -89,15 +89,9 @@ def _links(given: Links, source: LabelledGraph, target: LabelledGraph) -> list[_
     return links
 
 
-def _by_text(graph: LabelledGraph) -> dict[str, Hashable]:
-    return {str(name): name for name in graph.ids}
-
-
-def _parse(
-    path: FilePath, sources: dict[str, Hashable], targets: dict[str, Hashable]
-) -> list[_Link]:
-    marks = "".join({"#", "%"} - {name[:1] for name in sources})
-    table = Table.split(path, read_text(path), marks)
+def _parse(path: FilePath, source: LabelledGraph, target: LabelledGraph) -> list[_Link]:
+    sources, targets = source.ids_by_text, target.ids_by_text
+    table = Table.split(path, read_text(path), source.comment_marks)
     if not table.head:
         return []
     first, header = table.head[0], table.header()

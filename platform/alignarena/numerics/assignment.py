@@ -1,25 +1,74 @@
 """One-to-one assignment on a sparse set of candidates."""
 
+import heapq
+
 import numpy as np
-import scipy
 
 from alignarena.alignment import NONE, Alignment
 from alignarena.graph import Ints
+from alignarena.numerics.compiled import serial
 
 _RESOLUTION = 2**30
+_FAR = 2**62
 
 
 def assign_sparse(alignment: Alignment, n_targets: int) -> Ints:
     """The one-to-one choice among the candidates with the highest total score; -1 for none."""
-    n = len(alignment.chosen)
-    rows, places = np.nonzero(alignment.candidates != NONE)
-    # Whole numbers: with fractions, SciPy's solver can loop on differences as small as rounding.
-    gains = 2 + np.round(alignment.scores[rows, places].astype(np.float64) * _RESOLUTION)
-    # Each source has a private column for "no target", so that a full matching exists.
-    where = (
-        np.append(rows, np.arange(n)),
-        np.append(alignment.candidates[rows, places], n_targets + np.arange(n)),
-    )
-    matrix = scipy.sparse.csr_array((np.append(gains, np.ones(n)), where), (n, n_targets + n))
-    _, columns = scipy.sparse.csgraph.min_weight_full_bipartite_matching(matrix, maximize=True)
-    return np.where(columns < n_targets, columns, NONE)
+    gains = 1 + (alignment.scores * _RESOLUTION).astype(np.int64)
+    return _shortest_paths(alignment.candidates.astype(np.int64), gains, n_targets)
+
+
+@serial
+def _shortest_paths(candidates: Ints, gains: Ints, n_targets: int) -> Ints:
+    """Adds one source at a time along its cheapest augmenting path (Jonker and Volgenant 1987).
+
+    SciPy's sparse solver spends time on all n nodes for each path, which is quadratic. This search
+    touches only what it visits, and ends at a free target or at a source that gives up its own.
+    """
+    n, k = candidates.shape
+    chosen, owner = np.full(n, NONE), np.full(n_targets, NONE)
+    profit, price = np.zeros(n, np.int64), np.zeros(n_targets, np.int64)
+    distance, reached_from = np.full(n_targets, _FAR), np.full(n_targets, NONE)
+    for start in range(n):
+        profit[start] = _RESOLUTION + 1  # above any gain, so that no step is negative
+        heap, touched, passed = [(_FAR, NONE)], [0][:0], [0][:0]
+        source, length = start, 0
+        end_length, end_source, end_target = _FAR, start, NONE
+        while True:
+            if length + profit[source] < end_length:
+                end_length, end_source, end_target = length + profit[source], source, NONE
+            for place in range(k):
+                target = candidates[source, place]
+                if target == NONE:
+                    continue
+                further = length + profit[source] + price[target] - gains[source, place]
+                if further < min(distance[target], end_length):
+                    distance[target], reached_from[target] = further, source
+                    touched.append(target)
+                    if owner[target] == NONE:
+                        end_length, end_source, end_target = further, source, target
+                    else:
+                        heapq.heappush(heap, (further, target))
+            length, target = heapq.heappop(heap)
+            while length < end_length and length > distance[target]:  # an outdated entry
+                length, target = heapq.heappop(heap)
+            if length >= end_length:
+                break
+            passed.append(target)
+            source = owner[target]
+
+        profit[start] -= end_length
+        for target in passed:
+            price[target] += end_length - distance[target]
+            profit[owner[target]] -= end_length - distance[target]
+        for target in touched:
+            distance[target] = _FAR
+        source, target = end_source, end_target
+        while True:
+            released, chosen[source] = chosen[source], target
+            if target != NONE:
+                owner[target] = source
+            if source == start:
+                break
+            source, target = reached_from[released], released
+    return chosen

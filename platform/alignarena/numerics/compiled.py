@@ -21,9 +21,15 @@ def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
     return numba.njit(parallel=True, **_OPTIONS)(function)
 
 
-def helper(function: Callable[..., Any]) -> Callable[..., Any]:
-    """The same on one thread, for kernels to call."""
+def serial(function: Callable[..., Any]) -> Callable[..., Any]:
+    """The same on one thread."""
     return numba.njit(**_OPTIONS)(function)
+
+
+def helper(function: Callable[..., Any]) -> Callable[..., Any]:
+    """For kernels to call. It may not allocate, so threads need not count references to arrays."""
+    options: dict[str, Any] = _OPTIONS | {"_nrt": False}
+    return numba.njit(**options)(function)
 
 
 def runs_on(tensor: Tensor) -> bool:

@@ -1,0 +1,85 @@
+"""Tables of node attributes. Rows join by node id, and columns by name."""
+
+import os
+from collections.abc import Hashable, Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from alignarena.errors import InputError
+from alignarena.files.access import FilePath, read_text
+from alignarena.files.tables import MISSING, Table, column_names, number
+from alignarena.labelled import LabelledGraph
+
+Attributes = FilePath | Mapping[Hashable, Mapping[str, Any]]
+_Columns = dict[str, list[str]]
+
+
+def attach_attributes(
+    source: LabelledGraph,
+    source_table: Attributes | None,
+    target: LabelledGraph,
+    target_table: Attributes | None,
+) -> tuple[LabelledGraph, LabelledGraph]:
+    if source_table is None or target_table is None:
+        raise InputError("attributes can only be compared if both graphs have them")
+    first, second = _read(source_table, source), _read(target_table, target)
+    if odd := sorted(first.keys() ^ second.keys()):
+        side = "source" if odd[0] in first else "target"
+        raise InputError(f"only the {side} attributes have the column {odd[0]!r}")
+    if not first:
+        raise InputError("the attribute tables have no columns after the node id")
+    # A column has one type in both graphs, so it is typed as a whole.
+    joined = {name: _typed(first[name] + second[name]) for name in first}
+
+    def attached(labelled: LabelledGraph, rows: slice) -> LabelledGraph:
+        columns = {name: column[rows] for name, column in joined.items()}
+        return replace(labelled, graph=labelled.graph.with_attributes(columns))
+
+    split = source.graph.n
+    return attached(source, slice(split)), attached(target, slice(split, None))
+
+
+def _typed(cells: list[str]) -> np.typing.NDArray[Any]:
+    numbers = {cell: number(cell) for cell in set(cells) - MISSING}
+    if all(value is not None and np.isfinite(value) for value in numbers.values()):
+        return np.array([numbers.get(cell, np.nan) for cell in cells])
+    return np.array(cells, object)
+
+
+def _read(given: Attributes, graph: LabelledGraph) -> _Columns:
+    if isinstance(given, str | os.PathLike):
+        return _read_file(given, graph)
+    if not isinstance(given, Mapping):
+        raise InputError(f"attributes are a path or a dict, not {type(given).__name__}")
+    if unknown := [node for node in given if node not in graph.index]:
+        raise InputError(f"the attributes name {unknown[0]!r}, which is not a node of their graph")
+    rows = [given.get(node, {}) for node in graph.ids]
+    names = {name for row in rows for name in row}
+    return {str(n): ["" if row.get(n) is None else str(row[n]) for row in rows] for n in names}
+
+
+def _read_file(path: FilePath, graph: LabelledGraph) -> _Columns:
+    table = Table.split(path, read_text(path), graph.comment_marks)
+    if len(table.head) < 2:
+        raise InputError(f"{path} holds no attributes")
+    header = table.header()
+    start = int(not header[0] and column_names(header)[1:2] in (["id"], ["node"]))  # row numbers
+    names = header[start + 1 :]
+    if header[start] in graph.ids_by_text or len(set(names)) < len(names):
+        raise table.error(table.head[0].line, "the first row must give each column its own name")
+    cells: dict[Hashable, list[str]] = {}
+    for row in table.rows(skip=1):
+        node = graph.ids_by_text.get(row.at(start))
+        if node is None:
+            raise table.error(row.line, f"{row.at(start)!r} is not a node of its graph")
+        if node in cells:
+            raise table.error(row.line, f"{node!r} already has a row")
+        if len(row.fields) > len(header):
+            raise table.error(
+                row.line, f"{len(row.fields)} fields, but the header has {len(header)}"
+            )
+        cells[node] = row.fields[start + 1 :] + [""] * (len(header) - len(row.fields))
+    rows = (cells.get(node, [""] * len(names)) for node in graph.ids)
+    return dict(zip(names, map(list, zip(*rows, strict=True)), strict=False))

@@ -1,0 +1,75 @@
+"""Node attributes as an embedding."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import scipy
+from pydantic import Field
+
+from alignarena import Context, Embedder, Embeddings, Floats, Problem
+
+
+class Attributes(Embedder):
+    """The node attributes, with numbers, categories and text on one scale.
+
+    Numbers pass through asinh, which tames counts, and are then scaled to a spread of 1 unless they
+    are all 0 or 1. A column of strings is categorical (one-hot) if it has few distinct values, and
+    otherwise text (TF-IDF of character 2- and 3-grams). Features beyond `dim` are projected at
+    random, which keeps distances to within about sqrt(2 / dim) of their size.
+    """
+
+    name = "attributes"
+    shared_space = True
+    needs = ("attributes",)
+
+    dim: int = Field(256, ge=1, le=4096, description="Greatest width of the embedding")
+
+    def memory(self, sources: int, targets: int) -> int:
+        return 12 * self.dim * (sources + targets)
+
+    def embed(self, problem: Problem, context: Context) -> Embeddings:
+        source, target = problem.source.attributes, problem.target.attributes
+        columns = (np.concatenate([source[name], target[name]]) for name in source)
+        features = scipy.sparse.hstack([_features(column) for column in columns], "csr", np.float32)
+        if (width := features.shape[1]) > self.dim:
+            projection = context.rng.standard_normal((width, self.dim), np.float32)
+            rows = features @ (projection / np.float32(self.dim**0.5))
+        else:
+            rows = features.toarray()
+        return Embeddings(*np.split(rows, [problem.source.n]))
+
+
+def _features(column: np.typing.NDArray[Any]) -> Any:
+    if column.dtype != object:
+        return scipy.sparse.csr_array(_scaled(column)[:, None])
+    if len(set(column)) ** 2 <= 4 * len(column):
+        return _counts([[value] if value else [] for value in column])
+    counts = _counts([_grams(value) for value in column])
+    weighted = counts * np.log((1 + len(column)) / np.maximum(counts.count_nonzero(axis=0), 1))
+    return weighted / np.maximum(scipy.sparse.linalg.norm(weighted, axis=1), 1e-9)[:, None]
+
+
+def _scaled(numbers: Floats) -> Floats:
+    known = np.isfinite(numbers)
+    if not known.any():
+        return np.zeros(len(numbers))
+    if np.isin(numbers[known], (0, 1)).all():  # one-hot already
+        return np.where(known, numbers, numbers[known].mean())
+    tamed = np.arcsinh(numbers[known])
+    scaled = np.zeros(len(numbers))
+    scaled[known] = (tamed - tamed.mean()) / (tamed.std() or 1)
+    return scaled
+
+
+def _grams(text: str) -> list[str]:
+    padded = f" {' '.join(text.casefold().split())} " if text else ""
+    return [padded[i : i + size] for size in (2, 3) for i in range(len(padded) - size + 1)]
+
+
+def _counts(documents: Sequence[list[str]]) -> Any:
+    vocabulary: dict[str, int] = {}
+    tokens = [vocabulary.setdefault(token, len(vocabulary)) for d in documents for token in d]
+    rows = np.repeat(np.arange(len(documents)), [len(document) for document in documents])
+    shape = len(documents), max(len(vocabulary), 1)
+    return scipy.sparse.csr_array((np.ones(len(tokens)), (rows, np.array(tokens, int))), shape)
