@@ -50,3 +50,13 @@ class Crash(aa.GraphMatcher):
 
     def match(self, problem, context):
         raise RuntimeError("[bold]boom[/oops]")
+
+
+class Numbered(aa.Dataset):
+    """A graph and its copy, in which the attributes give each node away."""
+
+    name = "numbered"
+
+    def load(self, rng):
+        g = graph(nx.powerlaw_cluster_graph(200, 5, 0.3, seed=0))
+        return aa.Pair.identity(g.with_attributes({name: rng.rand(200) for name in "abcdefghijkl"}))

@@ -27,12 +27,37 @@ def conserved_edges(case):
     return len(moved & set(map(frozenset, case.problem.target.edges.tolist())))
 
 
-@pytest.mark.parametrize("name", [dataset.name for dataset in catalogue()])
+@pytest.mark.parametrize(
+    "name", [dataset.name for dataset in catalogue() if dataset.layout == "edge-lists"]
+)
 def test_the_catalogue_gives_the_published_graphs(public_data, name):
     case = instance(name, "none")
     source, target = case.problem.source, case.problem.target
     assert (source.n, source.m) == PUBLISHED[name.split("-")[0]]
     assert conserved_edges(case) == min(source.m, target.m)
+
+
+@pytest.mark.parametrize(
+    ("name", "nodes", "links", "columns"),
+    [
+        ("acm-dblp", (9872, 9916), 6325, 17),
+        ("douban", (1118, 3906), 1118, 538),
+        ("foursquare-twitter", (5313, 5120), 1609, 0),
+        ("phone-email", (1000, 1003), 1000, 0),
+        ("dbp15k-zh", (19388, 19572), 15000, 1),
+        ("dbp15k-ja", (19814, 19780), 15000, 1),
+        ("dbp15k-fr", (19661, 19993), 15000, 1),
+    ],
+)
+def test_the_catalogue_gives_the_published_pairs(public_data, name, nodes, links, columns):
+    case = aa.Scenario.parse(name, attributes=columns > 0).instance()
+    source, target = case.problem.source, case.problem.target
+    assert ((source.n, target.n), len(case.truth), len(source.attributes)) == (
+        nodes,
+        links,
+        columns,
+    )
+    assert conserved_edges(case) > 0.05 * min(source.m, target.m)  # a shifted truth conserves few
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import alignarena as aa
-from support import Constant, Crash, Identity, instance, run_once
+from support import Constant, Crash, Identity, Numbered, instance, run_once
 
 COPY = "erdos-renyi[nodes=200]"  # its truth is the identity until the host relabels it
 
@@ -126,3 +126,16 @@ def test_one_time_costs_are_not_charged(monkeypatch):
             return super().match(problem, context)
 
     assert run_once("compiles").seconds == 1
+
+
+@pytest.mark.parametrize("noise", ["remove:0.1+add:0.1", "rewire:0.1+two-sided:0.1+drop-nodes:0.2"])
+def test_only_the_attribute_tracks_show_attributes(noise):
+    aa.register(Numbered)
+    pipeline, settings = "attributes+nearest", {"noise": [noise]}
+    for share, hidden, shown in ((0, "structure", "attributes"), (0.2, "seeds", "both")):
+        without = run_once(pipeline, "numbered", seed_share=share, **settings)
+        assert (without.track, without.status) == (hidden, "refused")
+        record = run_once(pipeline, "numbered", seed_share=share, attributes=True, **settings)
+        assert (record.track, record.metrics["hits_at_1"]) == (shown, 1)
+    with pytest.raises(aa.InputError, match="karate has no attributes"):
+        run_once(pipeline, attributes=True)

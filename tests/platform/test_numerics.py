@@ -95,7 +95,7 @@ def test_sparse_top_k_agrees_with_the_full_product(seed, k):
     np.testing.assert_allclose(numerics.sparse_top_k(left, k, right).toarray(), expected, 1e-5)
 
 
-@given(SEEDS, st.integers(1, 12), st.integers(1, 12))
+@given(SEEDS, st.integers(1, 60), st.integers(1, 60))
 def test_sparse_assignment_is_as_good_as_the_dense_one(seed, n, m):
     alignment = Alignment.from_sparse(sp.random_array((n, m), density=0.3, rng=seed))
     scores = alignment.to_sparse(m).toarray()

@@ -69,7 +69,7 @@ def test_an_oversized_problem_is_refused_before_any_stage_runs_with_a_pipeline_t
             pytest.fail("a stage ran")
 
     huge = aa.Graph.from_edges([(0, 1)], 2_000_000).adjacency
-    with pytest.raises(aa.Refusal, match=r"refina needs about 36,000.0 GB.*fit: profile-refina$"):
+    with pytest.raises(aa.Refusal, match=r"refina needs about 36,000.0 GB.*fit: cascade$"):
         aa.align(huge, huge, "untouched+refina")
 
 

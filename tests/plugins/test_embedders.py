@@ -3,7 +3,8 @@ import numpy as np
 import pytest
 
 from alignarena import Context, Problem
-from alignarena_plugins import DegreeProfile, NetMF, Spectral
+from alignarena_plugins import Attributes, DegreeProfile, NetMF, Spectral
+from alignarena_plugins.degree_profile.profile import triangles
 from support import dense, graph, instance, random_graph
 
 
@@ -51,3 +52,38 @@ def test_degree_profiles_do_not_depend_on_labels():
     np.testing.assert_allclose(found.source, found.target[copy.truth[:, 1]], atol=1e-4)
     own = np.log1p(copy.problem.source.degrees)
     np.testing.assert_allclose(found.source[:, 0], (own - own.mean()) / own.std(), atol=1e-5)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_triangle_counts_agree_with_networkx(seed):
+    g = nx.powerlaw_cluster_graph(80, 4, 0.5, seed=seed)
+    assert triangles(graph(g)).tolist() == list(nx.triangles(g).values())
+
+
+def attribute_distances(column, dim=256):
+    g = graph(nx.path_graph(len(column))).with_attributes({"a": column})
+    rows = Attributes(dim=dim).embed(Problem(g, g), Context()).source
+    return np.linalg.norm(rows[0] - rows, axis=1)
+
+
+def test_categories_are_equal_or_equally_far_apart():
+    distances = attribute_distances(["cat", "cat", "cart", "dog"])
+    np.testing.assert_allclose(distances, [0, 0, 2**0.5, 2**0.5], atol=1e-6)
+
+
+def test_a_missing_number_counts_as_the_mean():
+    np.testing.assert_allclose(attribute_distances([np.nan, -3, 3]), [0, 1, 1], atol=1e-6)
+
+
+@pytest.mark.parametrize("dim", [64, 4096])
+def test_text_is_near_its_variants(dim):
+    others = [
+        "Alan Turing",
+        "Grace Hopper",
+        "Emmy Noether",
+        "Carl Gauss",
+        "Paul Erdős",
+        "Kurt Gödel",
+    ]
+    distances = attribute_distances(["Ada Lovelace", "ADA  LOVELACE", "Ada Lovelase", *others], dim)
+    assert distances[1] < 1e-6 < distances[2] < distances[3:].min()

@@ -7,7 +7,7 @@ import pytest
 import torch
 
 import alignarena as aa
-from support import run_once
+from support import Numbered, run_once
 
 KARATE = nx.karate_club_graph()
 AWKWARD = {
@@ -23,7 +23,8 @@ AWKWARD = {
 PIPELINES = [
     "cone-align+refina+assign",
     "cone-align-fullbatch",
-    "profile-refina",
+    "cascade",
+    "attributes+nearest+refina[sparse=true]",
     "spectral+procrustes+sinkhorn",
     "spectral[dim=4]+wasserstein-procrustes+greedy",
     "netmf+procrustes+hungarian",
@@ -46,7 +47,10 @@ def test_the_pipelines_hold_every_stage():
 @pytest.mark.parametrize("case", AWKWARD)
 def test_awkward_graphs_are_aligned(pipeline, case):
     source, target = AWKWARD[case]
-    result = aa.align(source, target, pipeline, seeds={0: 0})
+    given = {} if pipeline == "cascade" else {"seeds": {0: 0}}
+    if pipeline.startswith("attributes"):
+        given |= {"source_attributes": {0: {"a": 1}}, "target_attributes": {1: {"a": "x"}}}
+    result = aa.align(source, target, pipeline, **given)
     assert len(result.mapping) >= min(len(source), len(target), 20) / 2
     assert set(result.mapping) <= set(source)
     assert set(result.mapping.values()) <= set(target)
@@ -59,13 +63,15 @@ def test_awkward_graphs_are_aligned(pipeline, case):
     ids="+".join,
 )
 def test_every_combination_aligns_a_copy(stages):
-    record = run_once("+".join(stages), "powerlaw[nodes=200]", seed_share=0.7)
+    aa.register(Numbered)
+    record = run_once("+".join(stages), "numbered", seed_share=0.7, attributes=True)
     assert record.metrics["hits_at_1"] > 0.25  # chance is 0.005
 
 
 @pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA device")
 @pytest.mark.parametrize("pipeline", PIPELINES)
 def test_cuda_scores_like_the_cpu(pipeline):
-    settings = {"dataset": "powerlaw", "noise": ["remove:0.05"], "seed_share": 0.2}
+    aa.register(Numbered)
+    settings = {"dataset": "numbered", "seed_share": 0.2, "attributes": True}
     cpu, cuda = (run_once(pipeline, device=device, **settings) for device in ("cpu", "cuda"))
     assert cuda.metrics["hits_at_1"] == pytest.approx(cpu.metrics["hits_at_1"], abs=0.05)

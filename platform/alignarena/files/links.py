@@ -58,7 +58,8 @@ def read_mapping(given: Links, source: LabelledGraph, target: LabelledGraph) -> 
     for row, scores in offers.items():
         best = sorted(scores, key=lambda node: (-scores[node], lots[node]))[:DEPTH]
         candidates[row, : len(best)] = best
-        weights[row, : len(best)] = 1 + np.unique([scores[n] for n in best], return_inverse=True)[1]
+        levels = sorted({scores[node] for node in best})
+        weights[row, : len(best)] = [1 + levels.index(scores[node]) for node in best]
     return Alignment.from_weights(candidates, weights)
 
 

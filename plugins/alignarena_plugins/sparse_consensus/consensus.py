@@ -12,6 +12,7 @@ from alignarena_plugins.degree_profile import DegreeProfile
 from alignarena_plugins.sparse_consensus.beliefs import Beliefs
 from alignarena_plugins.sparse_consensus.confidence import conserved_edges, tempered
 from alignarena_plugins.sparse_consensus.evidence import Evidence
+from alignarena_plugins.sparse_consensus.lookalikes import colour_classes, with_spare_lookalikes
 from alignarena_plugins.sparse_consensus.rounds import run_rounds
 from alignarena_plugins.sparse_consensus.schedule import BOLD, GUIDED, Schedule
 
@@ -56,7 +57,11 @@ def _consensus(
             best = bold if conserved(bold) > bar else best
     else:
         best = attempt(BOLD, evidence)
-    return tempered(problem, best, evidence, context.rng)
+    classes = [
+        colour_classes(problem.source, problem.seeds[:, 0], evidence.source, context.rng),
+        colour_classes(problem.target, problem.seeds[:, 1], evidence.target, context.rng),
+    ]
+    return tempered(problem, with_spare_lookalikes(best, classes[1]), classes)
 
 
 def _assign(beliefs: Beliefs, n_targets: int) -> Alignment:

@@ -40,7 +40,7 @@ def run_rounds(
     hub_degree = int(max(64, 8 * degrees.mean()))
     hubs = int((degrees > hub_degree).sum())
     # The larger the graph, the less likely it is that a light link is the true one.
-    floor = float(np.clip(0.02 * np.sqrt(problem.target.n / 2000), 0.02, 0.25))
+    floor = float(np.clip(0.02 * (problem.target.n / 2000) ** 0.65, 0.02, 0.25))
 
     beliefs = Beliefs.from_alignment(start, problem.seeds, options.k, problem.target.n)
     draft = deepcopy(beliefs)
