@@ -4,6 +4,7 @@ import networkx as nx
 import numpy as np
 
 import alignarena as aa
+from alignarena_plugins import DegreeProfile
 
 
 def graph(nx_graph):
@@ -59,4 +60,6 @@ class Numbered(aa.Dataset):
 
     def load(self, rng):
         g = graph(nx.powerlaw_cluster_graph(200, 5, 0.3, seed=0))
-        return aa.Pair.identity(g.with_attributes({name: rng.rand(200) for name in "abcdefghijkl"}))
+        # They follow the structure, as the convex start of wasserstein-procrustes assumes.
+        rows = DegreeProfile().embed(aa.Problem(g, g), aa.Context()).source
+        return aa.Pair.identity(g.with_attributes({f"a{i}": rows[:, i] for i in range(6)}))
