@@ -19,7 +19,7 @@ _LEAST_RATIO = 0.01  # no distance rules a link out altogether
 
 
 class Evidence(NamedTuple):
-    """Attribute rows, scaled so that the whole part of a distance is its bin."""
+    """Attribute rows, scaled so that their distances span the bins."""
 
     source: Floats
     target: Floats
@@ -66,7 +66,7 @@ class Evidence(NamedTuple):
 
 
 def _in_bins(rows: Embeddings) -> tuple[Floats, Floats]:
-    """Scaled so that a typical random pair is half of the bins apart."""
+    """Scaled so that a typical random pair is at half the distance of the last bin."""
     gap = np.square(rows.source.mean(axis=0) - rows.target.mean(axis=0))
     typical = np.sqrt(np.sum(rows.source.var(axis=0) + rows.target.var(axis=0) + gap)) or 1
     scale = np.float32(_BINS / 2 / typical)
@@ -89,10 +89,11 @@ def _nearest(
 
 @helper
 def distance_bin(first: Floats, second: Floats, u: int, v: int) -> int:
+    """Bins narrow towards 0, so that an exact match stands out from the merely near."""
     total = np.float32(0)
     for i in range(first.shape[1]):
         total += (first[u, i] - second[v, i]) ** 2
-    return min(int(np.sqrt(total)), _BINS - 1)
+    return min(int(np.sqrt(_BINS * np.sqrt(total))), _BINS - 1)
 
 
 @serial

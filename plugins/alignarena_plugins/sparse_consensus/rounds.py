@@ -22,6 +22,8 @@ _SETTLED_WEIGHT = 0.8
 _SETTLED_DRIFT, _UNSETTLED_DRIFT = 0.5, 0.03
 _CONVERGED_SHARE = 0.97  # with this share of the nodes settled, only the closing rounds are left
 _CLOSING_ROUNDS = 5
+# A large graph's first right links are among its hubs, so other nodes wait for their turn.
+_FIRST_FRONTIER, _FRONTIER_GROWTH = 10_000, 1.25
 
 
 def run_rounds(
@@ -56,6 +58,8 @@ def run_rounds(
         time, active = step / (options.rounds - 1), free
         if options.skip_settled and step != closing:
             active = free[drift[free] > np.where(settled, _SETTLED_DRIFT, _UNSETTLED_DRIFT)]
+        if step < closing:
+            active = active[active < _FIRST_FRONTIER * _FRONTIER_GROWTH ** min(step, 100)]
         drift[active] = 0
 
         weights = (
