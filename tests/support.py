@@ -1,10 +1,21 @@
 """Graphs and stages that several test files use."""
 
+import sys
+import time
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+
 import networkx as nx
 import numpy as np
+import psutil
 
 import alignarena as aa
 from alignarena_plugins import DegreeProfile
+
+COMMAND = Path(sys.executable).with_name("alignarena")
+MISBEHAVING = Path(__file__).with_name("misbehaving.py")
+run = partial(aa.run, jobs=0)  # a worker would take seconds to load torch
 
 
 def graph(nx_graph):
@@ -24,8 +35,32 @@ def instance(dataset="powerlaw[nodes=150]", noise="remove:0.05", seed_share=0.0)
 
 
 def run_once(pipeline, dataset="karate", **settings):
-    (record,) = aa.run(datasets=[dataset], pipelines=[pipeline], **settings).records
+    (record,) = run(datasets=[dataset], pipelines=[pipeline], **settings).records
     return record
+
+
+def answers(results):
+    return {record.id: record.answer for record in results.records if record.status == "ok"}
+
+
+def marks(name):
+    """The process ids that the stages of `misbehaving.py` wrote to this file."""
+    return list(map(int, Path(name).read_text().split())) if Path(name).exists() else []
+
+
+def are_gone(pids):
+    for pid in pids:
+        with suppress(psutil.NoSuchProcess):
+            if psutil.Process(pid).status() != psutil.STATUS_ZOMBIE:
+                return False
+    return True
+
+
+def wait_until(condition, patience=60):
+    deadline = time.monotonic() + patience
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
 
 
 class Constant(aa.GraphMatcher):
@@ -57,9 +92,10 @@ class Numbered(aa.Dataset):
     """A graph and its copy, in which the attributes give each node away."""
 
     name = "numbered"
+    nodes: int = 200
 
     def load(self, rng):
-        g = graph(nx.powerlaw_cluster_graph(200, 5, 0.3, seed=0))
+        g = graph(nx.powerlaw_cluster_graph(self.nodes, 5, 0.3, seed=0))
         # They follow the structure, as the convex start of wasserstein-procrustes assumes.
         rows = DegreeProfile().embed(aa.Problem(g, g), aa.Context()).source
         return aa.Pair.identity(g.with_attributes({f"a{i}": rows[:, i] for i in range(6)}))

@@ -6,8 +6,10 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 import numpy as np
+from pydantic import create_model
 
 from alignarena import Dataset, Pair
+from alignarena_datasets import keypoints
 from alignarena_datasets.downloads import PublicFile
 from alignarena_datasets.layouts import LAYOUTS
 
@@ -16,12 +18,17 @@ class _Public(Dataset):
     files: ClassVar[tuple[PublicFile, ...]]
     layout: ClassVar[str]
 
-    def load(self, rng: np.random.RandomState) -> Pair:
+    def load(self, rng: np.random.RandomState) -> Pair | list[Pair]:
         return _read(self.layout, tuple(file.fetch() for file in self.files))
 
 
+class _Keypoints(_Public):
+    def training(self, rng: np.random.RandomState) -> list[Pair]:
+        return keypoints.synthetic_pairs(rng)
+
+
 @lru_cache(maxsize=4)
-def _read(layout: str, paths: tuple[Path, ...]) -> Pair:
+def _read(layout: str, paths: tuple[Path, ...]) -> Pair | list[Pair]:
     return LAYOUTS[layout](*paths)
 
 
@@ -30,13 +37,11 @@ def catalogue() -> list[type[Dataset]]:
     files = {path: PublicFile(path, **where) for path, where in listed["files"].items()}
 
     def define(name: str, facts: dict[str, Any]) -> type[Dataset]:
-        class Listed(_Public):
-            pass
-
-        Listed.name, Listed.__doc__ = name, facts["description"]
-        Listed.citation, Listed.terms = facts["credit"], facts["terms"]
-        Listed.files = tuple(files[path] for path in facts["files"])
-        Listed.layout = facts.get("layout", "edge-lists")
-        return Listed
+        layout = facts.get("layout", "edge-lists")
+        base = _Keypoints if layout == "keypoints" else _Public
+        listed: Any = create_model(name, __base__=base, __doc__=facts["description"])
+        listed.name, listed.citation, listed.terms = name, facts["credit"], facts["terms"]
+        listed.files, listed.layout = tuple(files[path] for path in facts["files"]), layout
+        return listed
 
     return [define(name, facts) for name, facts in listed["datasets"].items()]

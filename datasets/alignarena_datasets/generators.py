@@ -100,4 +100,36 @@ class Regular(_Generated):
         return nx.random_regular_graph(self.degree, self.nodes, seed)
 
 
-DATASETS: list[type[Dataset]] = [ErdosRenyi, PowerLaw, SmallWorld, BlockModel, Regular]
+class RandomGraphs(Dataset):
+    """A collection of small Erdős-Rényi graphs, with a training split of others like them."""
+
+    name = "random-graphs"
+    citation = "Fey, Lenssen, Morris, Masci and Kriege, ICLR 2020"
+
+    nodes: int = Field(100, ge=3, le=1000, description="Nodes of each graph")
+    density: float = Field(0.1, gt=0, le=1, description="Chance that two nodes are linked")
+    pairs: int = Field(100, ge=1, le=10_000, description="Test pairs")
+    training_pairs: int = Field(1000, ge=1, le=10_000, description="Training pairs")
+
+    def load(self, rng: np.random.RandomState) -> list[Pair]:
+        return self._draw(self.pairs, rng)
+
+    def training(self, rng: np.random.RandomState) -> list[Pair]:
+        return self._draw(self.training_pairs, rng)
+
+    def _draw(self, count: int, rng: np.random.RandomState) -> list[Pair]:
+        possible = np.column_stack(np.triu_indices(self.nodes, 1))
+        if count * len(possible) * self.density > MAX_EDGES:
+            raise InputError(f"{self} is past the limit of {MAX_EDGES:,} edges")
+        drawn = (possible[rng.random_sample(len(possible)) < self.density] for _ in range(count))
+        return [Pair.identity(Graph.from_edges(edges, self.nodes)) for edges in drawn]
+
+
+DATASETS: list[type[Dataset]] = [
+    ErdosRenyi,
+    PowerLaw,
+    SmallWorld,
+    BlockModel,
+    Regular,
+    RandomGraphs,
+]

@@ -10,6 +10,7 @@ import numpy as np
 import scipy
 
 from alignarena import Graph, Pair, read_graph
+from alignarena_datasets import keypoints
 
 
 def _edge_lists(*paths: Path) -> Pair:
@@ -52,7 +53,8 @@ def _dbp15k(
     for ids, triples in ((ids1, triples1), (ids2, triples2)):
         entities = np.loadtxt(ids, int, comments=None, delimiter="\t", usecols=0, encoding="utf-8")
         node[entities] = np.arange(len(entities))
-        graph = Graph.from_edges(node[np.loadtxt(triples, int, usecols=(0, 2))], len(entities))
+        arcs = node[np.loadtxt(triples, int, usecols=(0, 2))]
+        graph = Graph.from_edges(arcs, len(entities)).with_directions(arcs)
         graphs.append(graph.with_attributes({"name": [" ".join(words[e]) for e in entities]}))
     return Pair(graphs[0], graphs[1], node[np.loadtxt(links, int)])
 
@@ -64,11 +66,12 @@ def _columns(matrix: Any) -> dict[str, Any]:
     return {f"a{position}": column for position, column in enumerate(columns)}
 
 
-LAYOUTS: dict[str, Callable[..., Pair]] = {
+LAYOUTS: dict[str, Callable[..., Pair | list[Pair]]] = {
     "edge-lists": _edge_lists,
     "acm-dblp": _acm_dblp,
     "douban": partial(_matlab, ("offline", "online"), [1, 0]),
     "foursquare-twitter": partial(_matlab, ("foursquare", "twitter"), [0, 1]),
     "phone-email": partial(_matlab, ("phone", "email"), [0, 1]),
     "dbp15k": _dbp15k,
+    "keypoints": keypoints.read_pairs,
 }

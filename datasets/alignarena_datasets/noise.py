@@ -62,6 +62,22 @@ class DropNodes(Noise):
         return Pair(source, target, truth)
 
 
+class ShuffleAttributes(Noise):
+    """Each attribute of each target node is, with probability LEVEL, a random node's instead."""
+
+    name = "shuffle-attributes"
+
+    def apply(self, pair: Pair, rng: np.random.RandomState) -> Pair:
+        graph = pair.target
+        if not graph.attributes:
+            raise InputError(f"{self.name} needs a dataset with node attributes, and --attributes")
+        columns = {
+            name: np.where(rng.random_sample(graph.n) < self.level, rng.permutation(column), column)
+            for name, column in graph.attributes.items()
+        }
+        return replace(pair, target=graph.with_attributes(columns))
+
+
 def _thinned(graph: Graph, level: float, rng: np.random.RandomState) -> Graph:
     return graph.with_edges(graph.edges[rng.random_sample(graph.m) >= level])
 
@@ -85,4 +101,4 @@ def _without(graph: Graph, nodes: Ints) -> tuple[Graph, Ints]:
     return graph.subgraph(np.flatnonzero(stays)), np.cumsum(stays) - 1
 
 
-MODELS: list[type[Noise]] = [Remove, Add, Rewire, TwoSided, DropNodes]
+MODELS: list[type[Noise]] = [Remove, Add, Rewire, TwoSided, DropNodes, ShuffleAttributes]

@@ -1,5 +1,6 @@
 """Refuses a problem that a pipeline cannot take, before any stage starts."""
 
+import sys
 from contextlib import suppress
 
 from alignarena.errors import InputError, Refusal
@@ -14,11 +15,12 @@ _HOW_TO_GIVE = {
 }
 
 
-def admit(pipeline: Pipeline, problem: Problem, device: str) -> None:
+def admit(pipeline: Pipeline, problem: Problem, device: str, memory: int | None = None) -> None:
+    """`memory` is a limit in bytes, beside that of the machine."""
     for side, graph in (("source", problem.source), ("target", problem.target)):
         if graph.m == 0:
             raise Refusal(f"the {side} graph has no edges, so no pipeline has anything to align")
-    free = free_memory(device)
+    free = min(free_memory(device), memory or sys.maxsize)
     if obstacle := _obstacle(pipeline, problem, free):
         if fitting := _presets_that_fit(problem, free):
             raise Refusal(f"{obstacle}. Pipelines that fit: {', '.join(fitting)}")

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import accumulate
 from typing import Any
 
 import numpy as np
@@ -94,6 +96,19 @@ class Alignment:
         """One target for each source node, or -1, with no other candidates."""
         candidates = np.asarray(targets)[:, None]
         return cls.from_weights(candidates, np.ones(candidates.shape))
+
+    @classmethod
+    def stacked(cls, parts: Sequence[Alignment], target_counts: Sequence[int]) -> Alignment:
+        """One alignment of the disjoint union of several problems."""
+        width = max(part.candidates.shape[1] for part in parts)
+        candidates, scores, chosen = [], [], []
+        for part, start in zip(parts, accumulate(target_counts, initial=0), strict=False):
+            padding = [(0, 0), (0, width - part.candidates.shape[1])]
+            moved = np.where(part.candidates == NONE, NONE, part.candidates + start)
+            candidates.append(np.pad(moved, padding, constant_values=NONE))
+            scores.append(np.pad(part.scores, padding))
+            chosen.append(np.where(part.matched, part.chosen + start, NONE))
+        return cls(np.vstack(candidates), np.vstack(scores), np.concatenate(chosen))
 
     @property
     def matched(self) -> np.typing.NDArray[np.bool_]:

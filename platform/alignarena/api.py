@@ -1,17 +1,22 @@
 """Aligning, scoring and inspecting a user's own graphs."""
 
 import logging
-from collections.abc import Hashable
+import sys
+from collections.abc import Hashable, Sequence
+from contextlib import redirect_stdout
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from alignarena.execution import Progress, execute, silent
-from alignarena.files.access import FilePath, check_output
+from alignarena.alignment import Alignment
+from alignarena.errors import InputError
+from alignarena.execution import Progress, Task, execute, silent
+from alignarena.files.access import FilePath, check_output, write_atomically
 from alignarena.files.attributes import Attributes, attach_attributes
 from alignarena.files.graphs import read_graph
-from alignarena.files.links import Links, read_links, read_mapping, write_mapping
+from alignarena.files.links import Links, read_candidates, read_links, write_mapping
 from alignarena.graph import Problem, as_links
 from alignarena.labelled import LabelledGraph
 from alignarena.machine import check_device
@@ -20,6 +25,8 @@ from alignarena.pipeline import DEFAULT_PIPELINE, Pipeline
 from alignarena.randomness import instance_stream
 
 log = logging.getLogger(__name__)
+
+CONFIDENT = 0.9
 
 
 @dataclass(frozen=True)
@@ -46,40 +53,58 @@ def align(
     seeds: Links | None = None,
     source_attributes: Attributes | None = None,
     target_attributes: Attributes | None = None,
+    attributes: Sequence[str] = (),
     device: str = "cpu",
     header: bool | None = None,
     out: FilePath | None = None,
+    report: FilePath | None = None,
     progress: Progress = silent,
 ) -> AlignResult:
     """Find which node of `target` each node of `source` is.
 
     The graphs are paths, NetworkX graphs or adjacency matrices. `seeds` are known links, as a
     dict or a file, and `seed` sets the random draws. Attributes are files, or dicts of the
-    form {node: {column: value}}. `out` is a mapping file to write.
+    form {node: {column: value}}. `attributes` chooses columns by name, from those or from the
+    graphs' own node data. `out` is a mapping file to write, and `report` an HTML page.
     """
     parsed = Pipeline.parse(pipeline)
+    parsed.warn()
     check_device(device)
-    if out is not None:
-        check_output(out, inputs=(source, target, seeds, source_attributes, target_attributes))
+    inputs = [source, target, seeds, source_attributes, target_attributes]
+    inputs += [file for stage in parsed.stages for file in stage.files()]
+    for path in filter(None, (out, report)):
+        check_output(path, inputs)
+    if out and report and Path(out).resolve() == Path(report).resolve():
+        raise InputError("the mapping and the report need a file each")
     progress("reading", 0)
     first, second = _read_both(source, target, header)
-    if source_attributes is not None or target_attributes is not None:
-        first, second = attach_attributes(first, source_attributes, second, target_attributes)
+    names = [attributes] if isinstance(attributes, str) else attributes
+    first, second = attach_attributes(first, source_attributes, second, target_attributes, names)
     problem = _problem(first, second, seeds)
 
     shuffled, sources, targets = problem.shuffled(instance_stream(seed, "labels"))
-    outcome = execute(parsed, shuffled, [seed], device, progress)
-    alignment = outcome.alignment.relabelled(np.argsort(sources), np.argsort(targets))
+    with redirect_stdout(sys.stderr):  # what a stage prints is no result
+        steps = execute(parsed, Task((shuffled,), (seed,), device), progress)
+    alignment = steps[-1].results[0].relabelled(np.argsort(sources), np.argsort(targets))
 
     matched, confidence = np.flatnonzero(alignment.matched).tolist(), alignment.confidence.tolist()
+    metrics = {k: v for k, v in evaluate(problem, alignment).items() if v is not None}
+    guessed = np.delete(alignment.confidence, problem.seeds[:, 0])
+    metrics["confident_share"] = float((guessed > CONFIDENT).sum() / max(len(guessed), 1))
     result = AlignResult(
         pipeline=parsed.text,
         mapping={first.ids[node]: second.ids[alignment.chosen[node]] for node in matched},
         scores={first.ids[node]: confidence[node] for node in matched},
-        metrics={k: v for k, v in evaluate(problem, alignment).items() if v is not None},
-        seconds=sum(outcome.stage_seconds),
-        peak_memory_mb=outcome.peak_memory_mb,
+        metrics=metrics,
+        seconds=sum(step.seconds for step in steps),
+        peak_memory_mb=max(step.peak_memory_mb for step in steps),
     )
+    if report is not None:
+        from alignarena.publish.report import report_page
+
+        write_atomically(
+            report, report_page(result, problem, alignment, first.ids, second.ids).encode()
+        )
     if out is not None:
         result.save(out)
     return result
@@ -98,7 +123,13 @@ def score(
     first, second = _read_both(source, target, header)
     links = None if truth is None else read_links(truth, first, second)
     problem = _problem(first, second, seeds)
-    return evaluate(problem, read_mapping(mapping, first, second).pinned(problem.seeds), links)
+    return evaluate(problem, read_candidates(mapping, first, second).pinned(problem.seeds), links)
+
+
+def read_mapping(path: FilePath, problem: Problem) -> Alignment:
+    """A mapping file in the node numbers of a problem, as an outside program writes it."""
+    source, target = (LabelledGraph(g, range(g.n), {}) for g in (problem.source, problem.target))
+    return read_candidates(path, source, target)
 
 
 def inspect(graph: Any, header: bool | None = None) -> dict[str, Any]:

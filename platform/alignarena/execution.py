@@ -1,10 +1,10 @@
-"""Runs one pipeline on one problem, and measures it."""
+"""Runs a pipeline's stages on a task, and measures them."""
 
-import logging
 import time
-from collections.abc import Callable, Sequence
+import uuid
+from collections.abc import Callable, Hashable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
@@ -13,18 +13,20 @@ import numpy as np
 from alignarena.admission import admit
 from alignarena.alignment import Alignment
 from alignarena.embeddings import Embeddings
+from alignarena.examples import Example, Examples, Lessons
 from alignarena.graph import Graph, Problem, as_links
+from alignarena.instance import Split
 from alignarena.machine import peak_memory
 from alignarena.pipeline import Pipeline
 from alignarena.randomness import instance_stream, stage_stream
 from alignarena.stages import Context, Embedder, GraphMatcher, Matcher, Refiner, SpaceAligner, Stage
 
-log = logging.getLogger(__name__)
-
 Progress = Callable[[str, float], None]
 """Takes what is being done, and the share of the whole that is finished."""
 
-_rehearsed: set[object] = set()
+_KEPT_MODELS = 16
+_models: dict[Hashable, tuple[Any, float]] = {}
+_rehearsed: set[Hashable] = set()
 
 
 def silent(doing: str, share_done: float) -> None:
@@ -32,64 +34,140 @@ def silent(doing: str, share_done: float) -> None:
 
 
 @dataclass(frozen=True)
-class Outcome:
-    alignment: Alignment
-    stage_seconds: list[float]
+class Task:
+    """All that a pipeline is given. Each stage's random generator derives from `stream`."""
+
+    problems: tuple[Problem, ...]
+    stream: tuple[object, ...]
+    device: str = "cpu"
+    training: Split | None = None
+    token: uuid.UUID = field(default_factory=uuid.uuid4)
+    """Stays the same in a copy, so that a worker finds the models that it trained for this task."""
+
+
+@dataclass(frozen=True)
+class Step:
+    """What one stage made of each of the task's problems."""
+
+    results: list[Any]
+    seconds: float
     peak_memory_mb: float
 
 
-def execute(
-    pipeline: Pipeline,
-    problem: Problem,
-    stream: Sequence[object],
-    device: str = "cpu",
-    progress: Progress = silent,
-) -> Outcome:
-    """`stream` holds the names that each stage's random generator derives from."""
-    admit(pipeline, problem, device)
-    _rehearse(pipeline, problem, device, progress)
-    with peak_memory() as peak:
-        alignment, seconds = _run_stages(pipeline, problem, stream, device, progress)
-    return Outcome(alignment, seconds, peak.megabytes)
+def execute(pipeline: Pipeline, task: Task, progress: Progress = silent) -> list[Step]:
+    def report(position: int, doing: str, share_done: float) -> None:
+        progress(doing, (position + share_done) / len(pipeline.stages))
+
+    prepare(task, pipeline, None, progress)
+    steps: list[Step] = []
+    for position in range(len(pipeline.stages)):
+        given = steps[-1].results if steps else None
+        steps.append(
+            run_stage(task, pipeline.stages[: position + 1], given, partial(report, position))
+        )
+    return steps
 
 
-def _rehearse(pipeline: Pipeline, problem: Problem, device: str, progress: Progress) -> None:
-    """Run once on a toy problem, so that imports and compilation stay out of the timed run."""
-    key = repr(pipeline.stages), device, problem.has("seeds"), tuple(problem.source.attributes)
+def prepare(task: Task, pipeline: Pipeline, memory: int | None, progress: Progress) -> None:
+    """Admit the task, and run once on a toy, so that imports and compilation are not timed."""
+    for problem in task.problems:
+        admit(pipeline, problem, task.device, memory)
+    graph, seeded = task.problems[0].source, task.problems[0].has("seeds")
+    key = identity(pipeline.stages), task.device, seeded, *graph.attributes, *graph.edge_attributes
     if key in _rehearsed:
         return
     _rehearsed.add(key)
     progress("loading", 0)
-    if pipeline.compares_separate_spaces:
-        log.warning(
-            "%s compares embeddings from separate spaces; add an aligner such as "
-            "wasserstein-procrustes after the embedder",
-            pipeline.text,
-        )
-    graph = Graph.from_edges(instance_stream("rehearsal").randint(32, size=(96, 2)), 32)
-    columns = problem.source.attributes.items()
-    graph = graph.with_attributes({name: np.resize(column, 32) for name, column in columns})
-    toy = Problem(graph, graph, as_links([(0, 0), (1, 1), (2, 2)] if problem.has("seeds") else []))
+    toy = Graph.from_edges(instance_stream("rehearsal").randint(32, size=(96, 2)), 32)
+    toy = toy.with_attributes({k: np.resize(v, toy.n) for k, v in graph.attributes.items()})
+    toy = toy.with_edge_attributes(
+        {k: np.resize(v, 2 * toy.m) for k, v in graph.edge_attributes.items()}
+    )
+    problem = Problem(toy, toy, as_links([(0, 0), (1, 1), (2, 2)] if seeded else []))
+    context = Context(device=task.device, purpose="rehearsal")
     with suppress(Exception):  # a stage is judged on the real problem alone
-        _run_stages(pipeline, toy, ["rehearsal"], device, silent)
+        _Run(problem, (), Lessons.about(problem, (), None), uuid.uuid4(), context).through(
+            pipeline.stages
+        )
 
 
-def _run_stages(
-    pipeline: Pipeline, problem: Problem, stream: Sequence[object], device: str, progress: Progress
-) -> tuple[Alignment, list[float]]:
-    def report(position: int, share_done: float) -> None:
-        progress(pipeline.stages[position].name, (position + share_done) / len(pipeline.stages))
+def run_stage(
+    task: Task, stages: Sequence[Stage], given: list[Any] | None, progress: Progress
+) -> Step:
+    """Run the last of `stages`. `given` holds the results of the one before it."""
 
-    result: Any = None
-    seconds = []
-    for position, stage in enumerate(pipeline.stages):
-        rng = stage_stream(*stream, position, stage.name)
-        report(position, 0)
+    def report(number: int, share_done: float) -> None:
+        progress(stages[-1].name, (number + share_done) / len(task.problems))
+
+    results, reused = [], dict[Hashable, float]()
+    with peak_memory() as peak:
         start = time.perf_counter()
-        result = _apply(stage, problem, result, Context(rng, device, partial(report, position)))
-        seconds.append(time.perf_counter() - start)
-        result = _accept(stage, problem, result)
-    return result, seconds
+        for number, problem in enumerate(task.problems):
+            stream = task.stream if len(task.problems) == 1 else (*task.stream, number)
+            lessons = Lessons.about(problem, stream, task.training)
+            context = Context(device=task.device, report=partial(report, number))
+            context.report(0)
+            run = _Run(problem, stream, lessons, task.token, context, reused)
+            results.append(run.last(stages, given and given[number]))
+        seconds = time.perf_counter() - start
+    return Step(results, seconds + sum(reused.values()), peak.megabytes)
+
+
+def identity(stages: Sequence[Stage]) -> Hashable:
+    """Equal for stages that do the same, however a pipeline spells them."""
+    return tuple((type(stage), str(stage)) for stage in stages)
+
+
+@dataclass(frozen=True)
+class _Run:
+    """Stages at work on one problem: a test, an example or the toy."""
+
+    problem: Problem
+    stream: tuple[object, ...]
+    lessons: Lessons
+    token: uuid.UUID
+    context: Context
+    reused: dict[Hashable, float] = field(default_factory=dict)
+    """For each model used, the seconds that its training took in an earlier trial."""
+
+    def through(self, stages: Sequence[Stage]) -> Any:
+        result = None
+        for end in range(1, len(stages) + 1):
+            result = self.last(stages[:end], result)
+        return result
+
+    def last(self, stages: Sequence[Stage], given: Any) -> Embeddings | Alignment:
+        stage = stages[-1]
+        rng = stage_stream(*self.stream, len(stages) - 1, stage.name)
+        context = replace(self.context, rng=rng, learn=partial(self._learn, stages))
+        return _accept(stage, self.problem, _apply(stage, self.problem, given, context))
+
+    def _learn(self, stages: Sequence[Stage], train: Callable[[Examples, Context], Any]) -> Any:
+        lessons = self.lessons
+        owner = None if lessons.origin == "split" else self.token
+        name = getattr(train, "__qualname__", "")
+        key = owner, lessons.stream, identity(stages), name, self.context.device
+        if key not in _models:
+            start = time.perf_counter()
+            examples = Examples(lessons.origin, lessons.count, partial(self._example, stages[:-1]))
+            rng = stage_stream(*lessons.stream, "training", len(stages), stages[-1].name)
+            model = train(examples, replace(self.context, rng=rng))
+            _models[key], self.reused[key] = (model, time.perf_counter() - start), 0
+        model, seconds = _models[key] = _models.pop(key)  # the oldest stays first
+        self.reused.setdefault(key, seconds)
+        while len(_models) > _KEPT_MODELS:
+            del _models[next(iter(_models))]
+        return model
+
+    def _example(self, earlier: Sequence[Stage], number: int) -> Example:
+        lessons, instance = self.lessons, self.lessons.draw(number)
+        stream = *lessons.stream, "example", number
+        if lessons.origin == "seeds":  # earlier stages must learn again, without the hidden half
+            lessons = Lessons.about(instance.problem, stream, None)
+        purpose: Any = "rehearsal" if self.context.purpose == "rehearsal" else "example"
+        context = Context(device=self.context.device, purpose=purpose)
+        run = _Run(instance.problem, stream, lessons, self.token, context)
+        return Example(instance.problem, run.through(earlier), instance.truth)
 
 
 def _apply(stage: Stage, problem: Problem, given: Any, context: Context) -> object:

@@ -28,15 +28,18 @@ def as_links(pairs: ArrayLike) -> Ints:
 
 @dataclass(frozen=True, eq=False)
 class Graph:
-    """A read-only, undirected, unweighted graph on the nodes 0..n-1. Build it with `from_edges`.
+    """A read-only, unweighted graph on the nodes 0..n-1. Build it with `from_edges`.
 
     `attributes` holds a column of n values for each name: floats (NaN if missing), or strings
-    ("" if missing).
+    ("" if missing). Each edge is stored from both of its ends, as two `entries`. For each entry,
+    `edge_attributes` holds floats, and in a directed graph `forward` says whether it points so.
     """
 
     indptr: Ints
     indices: Ints
     attributes: Mapping[str, NDArray[Any]] = field(default_factory=lambda: MappingProxyType({}))
+    edge_attributes: Mapping[str, Floats] = field(default_factory=lambda: MappingProxyType({}))
+    forward: NDArray[np.bool_] | None = None
 
     @classmethod
     def from_edges(cls, edges: ArrayLike, n: int) -> Graph:
@@ -62,9 +65,14 @@ class Graph:
         return np.diff(self.indptr).astype(np.int64)
 
     @property
+    def entries(self) -> Ints:
+        """Each edge twice, as the rows (u, v) and (v, u), in sorted order."""
+        return np.column_stack([np.repeat(np.arange(self.n), self.degrees), self.indices])
+
+    @property
     def edges(self) -> Ints:
         """Each edge once, as a row (u, v) with u < v, in sorted order."""
-        pairs = np.column_stack([np.repeat(np.arange(self.n), self.degrees), self.indices])
+        pairs = self.entries
         return pairs[pairs[:, 0] < pairs[:, 1]]
 
     @property
@@ -80,13 +88,40 @@ class Graph:
 
     def subgraph(self, nodes: Ints) -> Graph:
         """The graph among these nodes, in which `nodes[i]` is called i."""
-        matrix = self.adjacency[nodes][:, nodes].sorted_indices()
+        numbered = np.arange(1, len(self.indices) + 1, dtype=np.int32), self.indices, self.indptr
+        matrix = scipy.sparse.csr_array(numbered, shape=(self.n, self.n))[nodes][:, nodes]
+        matrix.sort_indices()
         graph = Graph(read_only(matrix.indptr, np.int32), read_only(matrix.indices, np.int32))
-        return graph.with_attributes({k: column[nodes] for k, column in self.attributes.items()})
+        graph = graph.with_attributes({k: column[nodes] for k, column in self.attributes.items()})
+        return graph._with_edge_data(self, matrix.data - 1)
 
     def with_edges(self, edges: ArrayLike) -> Graph:
-        """The same nodes and attributes, with these edges in place of its own."""
-        return replace(Graph.from_edges(edges, self.n), attributes=self.attributes)
+        """The same nodes with these edges. A new edge points both ways, and has no attributes."""
+        graph = replace(Graph.from_edges(edges, self.n), attributes=self.attributes)
+        if self.forward is None and not self.edge_attributes:
+            return graph
+        old, new = (each.entries @ [self.n, 1] for each in (self, graph))
+        return graph._with_edge_data(self, np.where(np.isin(new, old), old.searchsorted(new), -1))
+
+    def _with_edge_data(self, other: Graph, entries: Ints) -> Graph:
+        """Entry i takes its direction and attributes from `other`'s `entries[i]`; -1 is none."""
+        columns = {k: np.append(v, np.nan)[entries] for k, v in other.edge_attributes.items()}
+        graph = self.with_edge_attributes(columns)
+        if other.forward is None:
+            return graph
+        return replace(graph, forward=read_only(np.append(other.forward, True)[entries], bool))
+
+    def with_directions(self, arcs: ArrayLike) -> Graph:
+        """The same edges, pointing from u to v for each row (u, v)."""
+        forward = np.isin(self.entries @ [self.n, 1], as_links(arcs) @ [self.n, 1])
+        return replace(self, forward=read_only(forward, bool))
+
+    def with_edge_attributes(self, columns: Mapping[str, ArrayLike]) -> Graph:
+        """The same edges, with these numbers for each of `entries`."""
+        attributes = {name: read_only(values, float) for name, values in sorted(columns.items())}
+        if any(column.shape != self.indices.shape for column in attributes.values()):
+            raise ValueError("an edge attribute must have one value for each of `entries`")
+        return replace(self, edge_attributes=MappingProxyType(attributes))
 
     def with_attributes(self, columns: Mapping[str, ArrayLike]) -> Graph:
         """The same edges, with these attributes in place of its own."""
@@ -113,7 +148,7 @@ class Problem:
             {name: column.dtype for name, column in graph.attributes.items()}
             for graph in (self.source, self.target)
         )
-        if first != second:
+        if first != second or set(self.source.edge_attributes) != set(self.target.edge_attributes):
             raise ValueError("both graphs must have the same attributes, of the same types")
 
     def has(self, resource: str) -> bool:

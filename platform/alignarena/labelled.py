@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Sequence
-from dataclasses import dataclass
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -12,6 +12,7 @@ import scipy
 from numpy.typing import ArrayLike
 
 from alignarena.errors import InputError
+from alignarena.files.tables import number
 from alignarena.graph import Graph, as_links
 
 
@@ -20,6 +21,8 @@ class LabelledGraph:
     graph: Graph
     ids: Sequence[Hashable]
     report: dict[str, Any]
+    node_data: Mapping[Any, Mapping[str, Any]] = field(default_factory=dict)
+    """What the file or the NetworkX graph holds for each node, to choose attributes from."""
 
     @classmethod
     def from_entries(
@@ -54,16 +57,52 @@ class LabelledGraph:
         index = {node: position for position, node in enumerate(graph)}
         edges = list(graph.edges(data="weight"))
         entries = [(index[u], index[v]) for u, v, _ in edges]
-        return cls.from_entries(list(index), entries, [weight == 0 for *_, weight in edges])
+        absent = [weight == 0 for *_, weight in edges]
+        read = cls.from_entries(
+            list(index), entries, absent, directions_ignored=graph.is_directed()
+        )
+        return read._with_data(dict(graph.nodes(data=True)))
+
+    @classmethod
+    def from_named(
+        cls,
+        nodes: Mapping[str, Mapping[str, Any]],
+        edges: Iterable[tuple[str, str, str]],
+        **facts: Any,
+    ) -> LabelledGraph:
+        """`nodes` gives each id's data, and an edge is two ids and a weight, all as text."""
+        ids = sorted(nodes)  # so that the order in the file does not matter
+        index = {name: position for position, name in enumerate(ids)}
+        rows = [(index[u], index[v], number(w) == 0) for u, v, w in edges]
+        table = np.array(rows, int).reshape(-1, 3)
+        return cls.from_entries(ids, table[:, :2], table[:, 2], **facts)._with_data(nodes)
+
+    def _with_data(self, nodes: Mapping[Any, Mapping[str, Any]]) -> LabelledGraph:
+        names = sorted({str(name) for data in nodes.values() for name in data})
+        return replace(
+            self, node_data=nodes, report=self.report | ({"attributes": names} if names else {})
+        )
 
     def __str__(self) -> str:
-        counts = [(key, value) for key, value in self.report.items() if isinstance(value, int)]
+        counts = [(key, value) for key, value in self.report.items() if type(value) is int]
         return ", ".join(f"{value:,} {key.replace('_', ' ')}" for key, value in counts if value)
 
     @cached_property
     def ids_by_text(self) -> dict[str, Hashable]:
         """Each id under the spelling that a file would have for it."""
         return {str(name): name for name in self.ids}
+
+    def hint(self, stranger: object, otherwise: str) -> str:
+        """The likely reason why this is not an id, as a sentence to add to a message."""
+
+        def loosely(name: object) -> object:
+            return str(name).casefold() if (value := number(str(name))) is None else value
+
+        for name in (name for name in self.ids if loosely(name) == loosely(stranger)):
+            return f". It has {name!r}, and ids must be spelled alike"
+        if loosely(stranger) == 0 and "1" in self.ids_by_text:
+            return ". Its nodes seem to count from 1"
+        return f". {otherwise}"
 
     @property
     def comment_marks(self) -> str:

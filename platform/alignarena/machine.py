@@ -1,5 +1,6 @@
 """The machine that a pipeline runs on: its devices, its memory and its description."""
 
+import os
 import platform
 import re
 import threading
@@ -9,6 +10,7 @@ from dataclasses import dataclass
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
+from typing import Any
 
 import cpuinfo
 import psutil
@@ -69,17 +71,32 @@ def peak_memory() -> Iterator[PeakMemory]:
         sampler.join()
 
 
-@cache
-def describe_machine(device: str) -> Environment:
+def cores() -> int:
+    """Those that this process may use, or fewer if OMP_NUM_THREADS says so."""
+    allowed = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    asked = os.environ.get("OMP_NUM_THREADS", "")
+    return max(1, min(allowed or 1, int(asked) if asked.isdigit() else allowed or 1))
+
+
+def describe_machine(device: str, threads: int) -> Environment:
     """Holds no host name, user name or path, since results get published."""
+    return Environment(**_constants(), threads=threads, device=_device_name(device))
+
+
+@cache
+def _constants() -> dict[str, Any]:
+    return {
+        "python": platform.python_version(),
+        "packages": {name: version(name) for name in _PACKAGES},
+        "system": f"{platform.system()} {platform.machine()}",
+        "cpu": cpuinfo.get_cpu_info().get("brand_raw", "unknown"),
+        "memory_mb": round(psutil.virtual_memory().total / 1e6),
+    }
+
+
+def _device_name(device: str) -> str:
+    if device == "cpu":
+        return device
     import torch
 
-    return Environment(
-        python=platform.python_version(),
-        packages={name: version(name) for name in _PACKAGES},
-        system=f"{platform.system()} {platform.machine()}",
-        cpu=cpuinfo.get_cpu_info().get("brand_raw", "unknown"),
-        threads=torch.get_num_threads(),
-        memory_mb=round(psutil.virtual_memory().total / 1e6),
-        device=device if device == "cpu" else torch.cuda.get_device_name(device),
-    )
+    return torch.cuda.get_device_name(device)

@@ -55,7 +55,19 @@ class Evaluation:
     @cached_property
     def mapping(self) -> scipy.sparse.csr_array[np.float32, tuple[int, int]]:
         """The chosen links as a 0/1 source-by-target matrix."""
-        return Alignment.from_mapping(self.alignment.chosen).to_sparse(self.problem.target.n)
+        chosen, matched = self.alignment.chosen, self.alignment.matched
+        parts = np.ones(matched.sum(), np.float32), chosen[matched], np.append(0, matched.cumsum())
+        return scipy.sparse.csr_array(parts, shape=(len(chosen), self.problem.target.n))
+
+    @cached_property
+    def consistency(self) -> Floats:
+        """Each source node's matched neighbourhood consistency."""
+        images = self.problem.source.adjacency @ self.mapping
+        neighbours = self.mapping @ self.problem.target.adjacency
+        common = images.multiply(neighbours).count_nonzero(axis=1)
+        either = (images + neighbours).count_nonzero(axis=1)
+        both_isolated = (either == 0) & (self.problem.source.degrees == 0)
+        return np.where(both_isolated, 1, common / np.maximum(either, 1)) * self.alignment.matched
 
     @cached_property
     def edge_counts(self) -> tuple[int, int, int]:
@@ -135,14 +147,7 @@ class NeighbourhoodConsistency(Metric):
     citation = "Chen, Heimann, Vahedian and Koutra, CIKM 2020"
 
     def measure(self, evaluation: Evaluation) -> float:
-        problem, mapping = evaluation.problem, evaluation.mapping
-        images = problem.source.adjacency @ mapping
-        neighbours = mapping @ problem.target.adjacency
-        common = images.multiply(neighbours).count_nonzero(axis=1)
-        either = (images + neighbours).count_nonzero(axis=1)
-        both_isolated = (either == 0) & (problem.source.degrees == 0)
-        similarity = np.where(both_isolated, 1, common / np.maximum(either, 1))
-        return (similarity * evaluation.alignment.matched).mean()
+        return evaluation.consistency.mean()
 
 
 class EdgeCorrectness(Metric):
@@ -203,11 +208,14 @@ def evaluate(
     """Every installed metric. Those that need the truth are None without it."""
     links = as_links([] if truth is None else truth)
     links = links[~np.isin(links[:, 0], problem.seeds[:, 0])]
-    evaluation = Evaluation(problem, alignment.top(DEPTH), links)
+    return measure_all(Evaluation(problem, alignment.top(DEPTH), links))
+
+
+def measure_all(evaluation: Evaluation) -> dict[str, float | None]:
     values: dict[str, float | None] = {}
     for entry in installed().entries("metric"):
         metric = installed().find(entry.name, "metric").value()
-        known = len(links) > 0 or not metric.needs_truth
+        known = len(evaluation.truth) > 0 or not metric.needs_truth
         values[entry.name] = _measure(metric, evaluation) if known else None
     return values
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
@@ -9,11 +10,13 @@ from typing import NamedTuple
 
 from alignarena.component import parse_term, split_terms
 from alignarena.errors import InputError
-from alignarena.registry import installed
+from alignarena.registry import STAGE_KINDS, installed
 from alignarena.stages import Embedder, GraphMatcher, Matcher, Preset, Refiner, SpaceAligner, Stage
 
+log = logging.getLogger(__name__)
+
 DEFAULT_PIPELINE = "cascade"
-_KINDS = ("embedder", "aligner", "matcher", "refiner", "preset")
+_KINDS = (*STAGE_KINDS, "preset")
 _MAY_FOLLOW = {
     "embedder": (SpaceAligner, Matcher),
     "aligner": (Matcher,),
@@ -41,11 +44,16 @@ class Pipeline:
             raise InputError(f"{_text(terms)}: {fault}; {_advice(terms)}")
         return cls(_text(terms), _stages(terms))
 
-    @property
-    def compares_separate_spaces(self) -> bool:
+    def warn(self) -> None:
+        """Note what is allowed, but seldom meant."""
         first = self.stages[0]
         separate = isinstance(first, Embedder) and not first.shared_space
-        return separate and not isinstance(self.stages[1], SpaceAligner)
+        if separate and not isinstance(self.stages[1], SpaceAligner):
+            log.warning(
+                "%s compares embeddings from separate spaces; add an aligner such as "
+                "wasserstein-procrustes after the embedder",
+                self.text,
+            )
 
 
 def _order_fault(stages: Sequence[Stage]) -> str | None:

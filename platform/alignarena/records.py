@@ -3,11 +3,13 @@
 from datetime import datetime
 from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ByteSize, ConfigDict, Field
 
 from alignarena.randomness import digest
 
 FORMAT = 1
+MAX_TRIALS = 100_000
+Status = Literal["ok", "refused", "crashed", "timeout", "memory"]
 
 
 class _Stored(BaseModel):
@@ -23,6 +25,12 @@ class Environment(_Stored):
     memory_mb: int
     device: str
 
+    @property
+    def machine(self) -> str:
+        """All that decides whether two times can be compared."""
+        device = "" if self.device == "cpu" else f", {self.device}"
+        return f"{self.cpu}, {self.threads} thread{'s' * (self.threads != 1)}{device}"
+
 
 class Setting(_Stored):
     """A stage, dataset or noise model, with all of its options and where it came from."""
@@ -32,26 +40,87 @@ class Setting(_Stored):
     options: dict[str, Any]
     package: str
     version: str
+    """A stage's ends in + and a hash of its source."""
+    citation: str = ""
+    terms: str = ""
+    family: str = ""
+    has_split: bool = False
 
 
-class Record(_Stored):
-    format: int = FORMAT
-    created: datetime
+class Limits(_Stored):
+    """What one pipeline may use on one instance, in seconds and bytes."""
+
+    timeout: float | None = Field(None, gt=0)
+    memory: ByteSize | None = Field(None, gt=0)
+
+
+class StageScore(_Stored):
+    """Hits@1 after a stage, and the test links that a refiner fixed and broke."""
+
+    hits_at_1: float
+    fixed: float | None = None
+    broken: float | None = None
+
+
+class DegreeBand(_Stored):
+    """The test links whose source has a degree from `degree` to just under twice that."""
+
+    degree: int
+    links: int
+    hits_at_1: float
+    mnc: float
+
+
+class Trial(_Stored):
+    """What was asked: one pipeline on one instance."""
+
+    format: int
     track: str
     dataset: str
     noise: str
     seed_share: float
     seed: int
-    trial: int
+    trial: int = Field(ge=0)
+    trials: int = Field(ge=1, le=MAX_TRIALS)
+    """How many were planned, so that a missing one shows."""
     instance: str
     data: list[Setting]
     pipeline: str
     stages: list[Setting]
+    limits: Limits = Limits()
+
+    def __str__(self) -> str:
+        scenario = f"{self.dataset}, noise {self.noise}, {self.track} track"
+        return f"{self.pipeline} on {scenario}, trial {self.trial}"
+
+    @property
+    def scenario(self) -> tuple[str, str, str, float]:
+        return self.track, self.dataset, self.noise, self.seed_share
+
+    @property
+    def contestant(self) -> str:
+        """Tells apart pipelines that share a name but differ in options or in a plugin's code."""
+        return digest(
+            self.pipeline, [(s.name, s.options, s.package, s.version) for s in self.stages]
+        )
+
+    @property
+    def id(self) -> str:
+        return digest(self.scenario, self.seed, self.trial, self.instance, self.contestant)[:32]
+
+
+class Record(Trial):
+    """A trial, and what came of it."""
+
+    created: datetime
     environment: Environment
-    status: Literal["ok", "refused", "crashed"]
+    status: Status
     reason: str | None = None
     metrics: dict[str, float | None] = {}
+    ceiling: float | None = None
     stage_seconds: list[float] = []
+    stage_scores: list[StageScore | None] = []
+    by_degree: list[DegreeBand] = []
     peak_memory_mb: float | None = None
     answer: str | None = Field(None, pattern=r"^[0-9a-f]{32}$")
 
@@ -62,16 +131,3 @@ class Record(_Stored):
     @property
     def seconds(self) -> float | None:
         return sum(self.stage_seconds) if self.status == "ok" else None
-
-    @property
-    def scenario(self) -> tuple[str, str, str, float]:
-        return self.track, self.dataset, self.noise, self.seed_share
-
-    @property
-    def contestant(self) -> str:
-        """Tells apart pipelines that share a name but differ in options or plugin version."""
-        return digest(self.pipeline, [stage.model_dump() for stage in self.stages])
-
-    @property
-    def id(self) -> str:
-        return digest(self.scenario, self.seed, self.trial, self.instance, self.contestant)[:32]

@@ -3,9 +3,12 @@
 import inspect
 import logging
 import re
+import sys
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from contextlib import redirect_stdout
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from importlib.metadata import entry_points
 from typing import Any
 
@@ -16,6 +19,9 @@ from alignarena.errors import InputError, unknown
 
 log = logging.getLogger(__name__)
 
+STAGE_KINDS = ("embedder", "aligner", "matcher", "refiner")
+LOCAL = "(local)"
+_BUILT_IN = "alignarena"
 HOOKS = {
     "embedder": "alignarena_embedders",
     "aligner": "alignarena_aligners",
@@ -62,6 +68,9 @@ class Registry:
         self._entries: dict[tuple[str, str, str], Entry] = {}
 
     def add(self, entry: Entry) -> None:
+        """It replaces what its package offered under that name, as when a notebook cell reruns."""
+        for kind in (kind for kind in HOOKS if _namespace(kind) == _namespace(entry.kind)):
+            self._entries.pop((kind, entry.name, entry.package), None)
         self._entries[entry.kind, entry.name, entry.package] = entry
 
     def entries(self, *kinds: str) -> list[Entry]:
@@ -69,8 +78,14 @@ class Registry:
         for kind in kinds:
             if kind not in HOOKS:
                 raise unknown("kind", kind, HOOKS)
-        ordered = [self._entries[key] for key in sorted(self._entries)]
-        return [entry for kind in kinds or HOOKS for entry in ordered if entry.kind == kind]
+        keys = sorted(key for key in self._entries if not kinds or key[0] in kinds)
+        return [self._entries[key] for kind in kinds or HOOKS for key in keys if key[0] == kind]
+
+    def owners(self) -> dict[tuple[str, str], list[str]]:
+        owners = defaultdict(list)
+        for kind, name, package in sorted(self._entries):
+            owners[_namespace(kind), name].append(package)
+        return owners
 
     def find_all(self, name: str, *kinds: str, what: str = "name") -> list[Entry]:
         entries = self.entries(*kinds)
@@ -80,13 +95,19 @@ class Registry:
 
     def find(self, name: str, *kinds: str, what: str | None = None) -> Entry:
         found = self.find_all(name, *kinds, what=what or kinds[0])
+        # A built-in name keeps its meaning, so that a rival cannot take down the presets.
+        found = [entry for entry in found if entry.package == _BUILT_IN] or found
         if len(found) > 1:
             owners = " and ".join(f"{entry.package} ({entry.kind})" for entry in found)
             raise InputError(f"{name!r} is offered by {owners}: rename or uninstall one")
         return found[0]
 
 
-def _offers(plugin: object) -> Iterator[Any]:
+def _namespace(kind: str) -> str:
+    return "stage or preset" if kind in (*STAGE_KINDS, "preset") else kind
+
+
+def offers(plugin: object) -> Iterator[Any]:
     # A manager for each plugin, so that a fault is traced to its package and spoils no other.
     manager = pluggy.PluginManager("alignarena")
     manager.add_hookspecs(hookspecs)
@@ -107,16 +128,37 @@ def installed() -> Registry:
     for point in entry_points(group="alignarena"):
         package, version = (point.dist.name, point.dist.version) if point.dist else (point.name, "")
         try:
-            entries = [Entry(offer, package, version) for offer in _offers(point.load())]
-        except Exception as error:
+            with redirect_stdout(sys.stderr):
+                entries = [Entry(offer, package, version) for offer in offers(point.load())]
+        except (Exception, SystemExit) as error:
             log.warning("skipped the plugin %r of %s: %r", point.name, package, error)
             continue
         for entry in entries:
             registry.add(entry)
+    for (kind, name), packages in registry.owners().items():
+        if len(packages) > 1:
+            log.warning(
+                "the %s %s is offered by %s: rename one", kind, name, " and ".join(packages)
+            )
     return registry
 
 
-def register(offer: Any) -> Any:
-    """Offer a class, preset or suite in this process alone. It works as a class decorator."""
-    installed().add(Entry(offer, package="(local)", version=""))
+def register(offer: Any = None, *, kind: str | None = None) -> Any:
+    """Offer a class, preset or suite, or a function as a stage of some `kind`, in this session.
+
+    It works as a decorator.
+    """
+    if offer is None:
+        return partial(register, kind=kind)
+    value = offer
+    if inspect.isfunction(offer):
+        from alignarena.local_plugins import stage_from
+
+        if kind is None:
+            raise InputError(f"say what {offer.__name__} is, as in register(f, kind='refiner')")
+        value = stage_from(offer, kind)
+    entry = Entry(value, package=LOCAL, version="")
+    if taken := set(installed().owners()[_namespace(entry.kind), entry.name]) - {LOCAL}:
+        raise InputError(f"{min(taken)} already offers {entry.name!r}: choose another name")
+    installed().add(entry)
     return offer

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import hashlib
-import json
 from abc import abstractmethod
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import ClassVar
 
 import numpy as np
@@ -13,8 +13,10 @@ from pydantic import Field
 
 from alignarena.component import Component, parse_term, split_terms
 from alignarena.errors import InputError
-from alignarena.graph import Graph, Ints, Problem, as_links, relabel_links
+from alignarena.graph import Graph, Ints, Problem, as_links
+from alignarena.instance import Instance, Split
 from alignarena.randomness import instance_stream
+from alignarena.records import Trial
 from alignarena.registry import installed
 
 NO_NOISE = "none"
@@ -47,7 +49,16 @@ class Dataset(Component):
     """The licence or terms of use of the data."""
 
     @abstractmethod
-    def load(self, rng: np.random.RandomState) -> Pair: ...
+    def load(self, rng: np.random.RandomState) -> Pair | Sequence[Pair]:
+        """One pair, or a collection of pairs that are scored together."""
+
+    def training(self, rng: np.random.RandomState) -> Sequence[Pair]:
+        """The training split, which must share no link with what `load` gives."""
+        return ()
+
+    @property
+    def has_split(self) -> bool:
+        return type(self).training is not Dataset.training
 
 
 class Noise(Component):
@@ -61,24 +72,6 @@ class Noise(Component):
         return f"{self.name}:{self.level}"
 
 
-@dataclass(frozen=True, eq=False)
-class Instance:
-    """A problem, and the links that it is scored on. The seeds are not among those."""
-
-    problem: Problem
-    truth: Ints
-
-    @property
-    def sha256(self) -> str:
-        source, target = self.problem.source, self.problem.target
-        checksum = hashlib.sha256(f"{source.n} {target.n}".encode())
-        for pairs in (source.edges, target.edges, self.problem.seeds, self.truth):
-            checksum.update(f" {len(pairs)} ".encode() + pairs.astype("<i8").tobytes())
-        for name, column in (*source.attributes.items(), *target.attributes.items()):
-            checksum.update(json.dumps([name, column.tolist()]).encode())
-        return checksum.hexdigest()
-
-
 @dataclass(frozen=True)
 class Scenario:
     """A dataset under some noise, and what the pipelines get to see beyond the graphs."""
@@ -87,19 +80,29 @@ class Scenario:
     noises: tuple[Noise, ...] = ()
     seed_share: float = 0.0
     attributes: bool = False
+    trained: bool = False
+    """Whether they see the training split, and with it any attributes."""
 
     @classmethod
     def parse(
-        cls, dataset: str, noise: str = NO_NOISE, seed_share: float = 0.0, attributes: bool = False
+        cls,
+        dataset: str,
+        noise: str = NO_NOISE,
+        seed_share: float = 0.0,
+        attributes: bool = False,
+        trained: bool = True,
     ) -> Scenario:
+        """`trained` has effect only on a dataset that has a training split."""
         name, options = parse_term(dataset)
         noises = () if noise == NO_NOISE else tuple(map(_parse_noise, split_terms(noise)))
-        return cls(
-            installed().find(name, "dataset").value.with_options(options),
-            noises,
-            seed_share,
-            attributes,
-        )
+        data = installed().find(name, "dataset").value.with_options(options)
+        return cls(data, noises, seed_share, attributes, trained and data.has_split)
+
+    @classmethod
+    def of(cls, record: Trial) -> Scenario:
+        """The scenario that a stored trial ran in."""
+        shown = record.track in ("attributes", "both"), record.track == "trained"
+        return cls.parse(record.dataset, record.noise, record.seed_share, *shown)
 
     @property
     def noise(self) -> str:
@@ -107,36 +110,57 @@ class Scenario:
 
     @property
     def track(self) -> str:
+        if self.trained:
+            return "trained"
         if self.attributes:
             return "both" if self.seed_share else "attributes"
         return "seeds" if self.seed_share else "structure"
 
-    def _seed_count(self, links: int) -> int:
-        return max(1, round(self.seed_share * links)) if self.seed_share else 0
+    @property
+    def key(self) -> tuple[str, str, str, float]:
+        return self.track, str(self.dataset), self.noise, self.seed_share
 
-    def stream(self, trial: int, seed: int) -> tuple[object, ...]:
+    def stream(self, trial: int | str, seed: int) -> tuple[object, ...]:
         """The names that this trial's random draws derive from."""
         return seed, str(self.dataset), self.noise, trial
 
     def instance(self, trial: int = 0, seed: int = 0) -> Instance:
         # The noise has no say in a generated graph, so the points of a noise curve are paired.
-        pair = self.dataset.load(instance_stream(seed, str(self.dataset), trial))
-        if not self.attributes:
-            pair = Pair(
-                pair.source.with_attributes({}), pair.target.with_attributes({}), pair.truth
-            )
-        elif not pair.source.attributes:
-            raise InputError(f"{self.dataset} has no attributes")
+        loaded = self.dataset.load(instance_stream(seed, str(self.dataset), trial))
         stream = self.stream(trial, seed)
+        if isinstance(loaded, Pair):
+            instance = self._disguised(loaded, stream)
+        else:
+            instance = Instance.union(self._all_disguised(loaded, stream))
+        return replace(instance, training=_split(self, seed)) if self.trained else instance
+
+    def _all_disguised(self, pairs: Sequence[Pair], stream: Sequence[object]) -> list[Instance]:
+        return [self._disguised(pair, (*stream, number)) for number, pair in enumerate(pairs)]
+
+    def _disguised(self, pair: Pair, stream: Sequence[object]) -> Instance:
+        """With the track's attributes, the noise, the seeds and random labels."""
+        if not (self.attributes or self.trained):
+            graphs = pair.source, pair.target
+            source, target = (g.with_attributes({}).with_edge_attributes({}) for g in graphs)
+            pair = Pair(source, target, pair.truth)
+        elif not (self.trained or pair.source.attributes or pair.source.edge_attributes):
+            raise InputError(f"{self.dataset} has no attributes")
         for position, noise in enumerate(self.noises):
             pair = noise.apply(pair, instance_stream(*stream, "noise", position))
         links = instance_stream(*stream, "seeds").permutation(pair.truth)
-        seeds, truth = np.split(links, [self._seed_count(len(links))])
+        count = max(1, round(self.seed_share * len(links))) if self.seed_share else 0
+        seeds, truth = np.split(links, [count])
         if len(truth) == 0:
             raise InputError(f"{self.dataset} with noise {self.noise} has no link left to score")
-        problem = Problem(pair.source, pair.target, seeds)
-        problem, sources, targets = problem.shuffled(instance_stream(*stream, "labels"))
-        return Instance(problem, relabel_links(truth, sources, targets))
+        instance = Instance(Problem(pair.source, pair.target, seeds), truth)
+        return instance.shuffled(instance_stream(*stream, "labels"))
+
+
+@lru_cache(maxsize=8)
+def _split(scenario: Scenario, seed: int) -> Split:
+    """It is the same in every trial, so that a model is trained once."""
+    pairs = scenario.dataset.training(instance_stream(seed, str(scenario.dataset), "training"))
+    return Split.of(scenario._all_disguised(pairs, scenario.stream("training", seed)))
 
 
 def _parse_noise(text: str) -> Noise:

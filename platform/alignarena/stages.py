@@ -3,14 +3,27 @@
 from abc import abstractmethod
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from typing import ClassVar
+from pathlib import Path
+from typing import Any, ClassVar, Literal, Protocol, TypeVar
 
 import numpy as np
 
 from alignarena.alignment import Alignment
 from alignarena.component import Component
 from alignarena.embeddings import Embeddings
+from alignarena.examples import Examples
 from alignarena.graph import Problem
+
+Model = TypeVar("Model")
+_REHEARSED_STEPS = 3
+
+
+class Teacher(Protocol):
+    def __call__(self, train: Callable[[Examples, "Context"], Model], /) -> Model: ...
+
+
+def _no_teacher(train: Any) -> Any:
+    raise RuntimeError("a stage that learns must be run by the host, as alignarena.align does")
 
 
 @dataclass(frozen=True)
@@ -20,10 +33,14 @@ class Context:
     rng: np.random.Generator = field(default_factory=lambda: np.random.default_rng(0))
     device: str = "cpu"
     report: Callable[[float], None] = lambda share_done: None
+    learn: Teacher = _no_teacher
+    """`learn(train)` gives what `train(examples, context)` returns, and trains only once."""
+    purpose: Literal["answer", "example", "rehearsal"] = "answer"
+    """The result counts, or is an example for a later stage, or only warms the stage up."""
 
     def steps(self, count: int) -> Iterator[int]:
-        """`range(count)` that reports progress."""
-        for step in range(count):
+        """`range(count)` that reports progress. A rehearsal takes only the first few steps."""
+        for step in range(min(count, _REHEARSED_STEPS) if self.purpose == "rehearsal" else count):
             yield step
             self.report((step + 1) / count)
 
@@ -33,10 +50,20 @@ class Stage(Component):
     """What the stage cannot run without, beyond the two graphs: "seeds" or "attributes"."""
     uses: ClassVar[tuple[str, ...]] = ()
     """What it takes into account when the problem has it."""
+    family: ClassVar[str] = ""
+    """Either "consensus" or "wasserstein", for the leaderboard's comparison of the two."""
 
     def memory(self, sources: int, targets: int) -> int:
         """Peak bytes at these node counts. Leave it at 0 if memory grows only with the input."""
         return 0
+
+    def files(self) -> list[Path]:
+        """Files that the result depends on, so that a sweep reruns it when one changes."""
+        return []
+
+    def reaches_outside(self) -> bool:
+        """Whether its options name a file or a program. `verify --rerun` runs no such stage."""
+        return any(isinstance(value, Path) for _, value in self)
 
 
 class Embedder(Stage):

@@ -1,22 +1,28 @@
-"""A folder of results: `records/ID.json` for each trial, and its alignment in `answers/`."""
+"""A folder of results: the trials' `records/`, their `answers/`, and the failures' `logs/`."""
 
 import hashlib
 import io
 import json
-from dataclasses import asdict, dataclass
+import zipfile
+import zlib
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 from pydantic import ValidationError
 
-from alignarena.alignment import Alignment
+from alignarena.alignment import NONE, Alignment
 from alignarena.errors import InputError, invalid
-from alignarena.files.access import opening, write_atomically
-from alignarena.records import FORMAT, Record
+from alignarena.files.access import MAX_FILE_BYTES, opening, write_atomically
+from alignarena.records import FORMAT, Record, Trial
+
+_FAILED = ".failed.json"
 
 
 @dataclass(frozen=True)
 class Store:
+    """A failure has a file name of its own, so it can never replace a result, even in a race."""
+
     folder: Path
 
     def create(self) -> None:
@@ -24,33 +30,94 @@ class Store:
             for part in ("records", "answers"):
                 (self.folder / part).mkdir(parents=True, exist_ok=True)
 
-    def save(self, record: Record, alignment: Alignment | None) -> Record:
+    def save(self, record: Record, alignment: Alignment) -> Record:
         """The answer goes first and is named by its content, so a record never lacks its own."""
-        path = self.folder / "records" / f"{record.id}.json"
-        if alignment is None and path.exists() and _read_record(path).status == "ok":
-            return record  # a failure, say for lack of memory today, must not erase a result
-        if alignment is not None:
-            packed = io.BytesIO()
-            np.savez_compressed(packed, **asdict(alignment))
-            answer = hashlib.sha256(packed.getvalue()).hexdigest()[:32]
-            write_atomically(self.folder / "answers" / f"{answer}.npz", packed.getvalue())
-            record = record.model_copy(update={"answer": answer})
-        text = record.model_dump_json(indent=1) + "\n"
-        write_atomically(path, text.encode())
+        packed = _packed(alignment)
+        record = record.model_copy(update={"answer": _name_of(packed)})
+        write_atomically(self._answer(record), packed)
+        self._write(record, ".json")
+        self._record(record, _FAILED).unlink(missing_ok=True)
+        self.log(record).unlink(missing_ok=True)
         return record
 
+    def save_failure(self, record: Record, log: str | None = None) -> None:
+        if log is not None:
+            with opening(self.folder):
+                self.log(record).parent.mkdir(exist_ok=True)
+            write_atomically(self.log(record), f"{record.reason}\n\n{log}".encode(errors="replace"))
+        self._write(record, _FAILED)
+
+    def find(self, trial: Trial) -> Record | None:
+        result, failure = self._record(trial, ".json"), self._record(trial, _FAILED)
+        if result.exists() and self._answer(record := _read_record(result)).exists():
+            return record
+        return _read_record(failure) if failure.exists() else None
+
     def records(self) -> list[Record]:
-        paths = sorted((self.folder / "records").glob("[!.]*.json"))
-        if not paths:
+        folder = self.folder / "records"
+        names = {path.name for path in folder.glob("[!.]*.json")}
+        if not names:
             raise InputError(f"{self.folder} holds no results; `alignarena run --out` writes them")
-        return [_read_record(path) for path in paths]
+        overtaken = {name.removesuffix(".json") + _FAILED for name in names}
+        return [_read_record(folder / name) for name in sorted(names - overtaken)]
 
     def alignment(self, record: Record) -> Alignment:
         if record.answer is None:
             raise InputError(f"this trial has no alignment: {record.reason}")
-        path = self.folder / "answers" / f"{record.answer}.npz"
-        with opening(path), np.load(path, allow_pickle=False) as arrays:
-            return Alignment(**arrays)
+        path = self._answer(record)
+        with opening(path):
+            content = path.read_bytes()
+        if _name_of(content) != record.answer:
+            raise InputError(f"{path} was changed after it was written")
+        try:
+            with np.load(io.BytesIO(content), allow_pickle=False) as arrays:
+                if sum(part.file_size for part in arrays.zip.infolist()) > MAX_FILE_BYTES:
+                    raise ValueError("it unpacks to more than 2 GB")
+                candidates, scores = arrays["candidates"], arrays["scores"]
+                chosen = np.where(arrays["matched"], candidates[:, 0], NONE)
+                return Alignment(candidates, scores, chosen)
+        except (
+            ValueError,
+            LookupError,
+            TypeError,
+            MemoryError,
+            EOFError,
+            zipfile.BadZipFile,
+            zlib.error,
+        ) as error:
+            raise InputError(f"{path} is not an alignment: {error}") from None
+
+    def log(self, trial: Trial) -> Path:
+        return self.folder / "logs" / f"{trial.id}.log"
+
+    def _record(self, trial: Trial, suffix: str) -> Path:
+        return self.folder / "records" / f"{trial.id}{suffix}"
+
+    def _answer(self, record: Record) -> Path:
+        return self.folder / "answers" / f"{record.answer}.npz"
+
+    def _write(self, record: Record, suffix: str) -> None:
+        write_atomically(
+            self._record(record, suffix),
+            record.model_dump_json(exclude_defaults=True).encode() + b"\n",
+        )
+
+
+def _packed(alignment: Alignment) -> bytes:
+    """With the chosen target first, column by column and in few bytes, since that packs best."""
+    ordered, file = alignment.top(alignment.candidates.shape[1]), io.BytesIO()
+    smallest = np.min_scalar_type(-1 - max(int(ordered.candidates.max()), 0))
+    np.savez_compressed(
+        file,
+        candidates=np.asfortranarray(ordered.candidates, smallest),
+        scores=np.asfortranarray(ordered.scores),
+        matched=ordered.matched,
+    )
+    return file.getvalue()
+
+
+def _name_of(answer: bytes) -> str:
+    return hashlib.sha256(answer).hexdigest()[:32]
 
 
 def _read_record(path: Path) -> Record:

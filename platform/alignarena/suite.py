@@ -1,51 +1,79 @@
-"""A benchmark's plan: which pipelines meet which scenarios, and how often."""
+"""What a benchmark is asked to do: which pipelines meet which scenarios, and how often."""
 
 from __future__ import annotations
 
 import tomllib
-from itertools import product
 from os import PathLike
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import Annotated, Any, ClassVar, TypeVar
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, BeforeValidator, ByteSize, ConfigDict, Field, ValidationError
 
-from alignarena.component import parse_term
 from alignarena.errors import InputError, invalid, unknown
 from alignarena.files.access import read_text
-from alignarena.pipeline import Pipeline
+from alignarena.records import MAX_TRIALS
 from alignarena.registry import installed
-from alignarena.scenario import NO_NOISE, Scenario
-from alignarena.stages import GraphMatcher
+from alignarena.scenario import NO_NOISE
 
-_METHOD_KEYS = ("pipelines", "embedders", "aligners", "matchers", "refiners")
-_NO_STAGE = "none"
+_METHOD_KEYS = {"pipelines", "embedders", "aligners", "matchers", "refiners"}
+_LEAST_MEMORY = 10**7  # less is surely a number whose unit was forgotten
+
+Value = TypeVar("Value")
+_AS_LIST = BeforeValidator(lambda given: given if isinstance(given, list | tuple) else [given])
+Names = Annotated[list[str], _AS_LIST]
+OneOrMore = Annotated[list[Value], Field(min_length=1), _AS_LIST]
+
+
+class GraphFiles(BaseModel):
+    """A user's own dataset. With no target, the source is paired with its copy."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
+
+    source: Path
+    target: Path | None = None
+    truth: Path | None = None
+    source_attributes: Path | None = None
+    target_attributes: Path | None = None
+    attributes: Names = []
+    header: bool | None = None
+
+    def within(self, folder: Path) -> GraphFiles:
+        return self.model_copy(update={k: folder / v for k, v in self if isinstance(v, Path)})
 
 
 class Suite(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
+    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True, allow_inf_nan=False)
 
     kind: ClassVar[str] = "suite"
     name: str = ""
     description: str = ""
-    datasets: list[str] = []
-    noise: list[str] = Field([NO_NOISE], min_length=1)
-    seed_share: float = Field(0.0, ge=0, lt=1)
-    attributes: bool = False
-    trials: int = Field(1, ge=1)
-    seed: int = 0
-    pipelines: list[str] = []
-    embedders: list[str] = []
-    aligners: list[str] = []
-    matchers: list[str] = []
-    refiners: list[str] = []
+    datasets: Names = []
+    noise: OneOrMore[str] = [NO_NOISE]
+    seed_share: OneOrMore[Annotated[float, Field(ge=0, lt=1)]] = [0.0]
+    attributes: OneOrMore[bool] = [False]
+    trained: OneOrMore[bool] = [True]
+    seed: OneOrMore[int] = [0]
+    trials: int = Field(1, ge=1, le=MAX_TRIALS)
+    pipelines: Names = []
+    embedders: Names = []
+    aligners: Names = []
+    matchers: Names = []
+    refiners: Names = []
+    options: dict[str, dict[str, OneOrMore[bool | int | float | str]]] = {}
+    timeout: float | None = Field(None, gt=0)
+    memory: ByteSize | None = Field(None, ge=_LEAST_MEMORY)
+    graphs: dict[str, GraphFiles] = {}
+    experiments: dict[str, dict[str, Any]] = {}
+    """Each changes some of the keys above. If there are any, they are what runs."""
 
     @classmethod
     def read(cls, path: str | PathLike[str]) -> Suite:
         try:
-            return cls._checked({"name": Path(path).stem} | tomllib.loads(read_text(path)), path)
+            suite = cls._checked({"name": Path(path).stem} | tomllib.loads(read_text(path)), path)
         except tomllib.TOMLDecodeError as error:
             raise InputError(f"{path}: {error}") from None
+        graphs = {name: files.within(Path(path).parent) for name, files in suite.graphs.items()}
+        return suite.model_copy(update={"graphs": graphs})
 
     @classmethod
     def find(cls, name: str | PathLike[str]) -> Suite:
@@ -64,37 +92,27 @@ class Suite(BaseModel):
         except ValidationError as error:
             raise invalid(origin, error) from None
 
-    def changed(self, **settings: Any) -> Suite:
-        """With the settings that are not None. Any choice of methods replaces all of its own."""
+    def changed(self, only: list[str] | None = None, **settings: Any) -> Suite:
+        """With the settings that are not None, in all experiments or `only` in those named."""
         given = {key: value for key, value in settings.items() if value is not None}
-        replaced = set(_METHOD_KEYS) if given.keys() & _METHOD_KEYS else set()
-        return self._checked(self.model_dump(exclude=replaced) | given, "run")
+        for name in set(only or ()) - self.experiments.keys():
+            raise unknown("experiment", name, self.experiments)
+        kept = {k: _merged(v, given) for k, v in self.experiments.items() if not only or k in only}
+        return self._checked(_merged(dict(self) | {"experiments": kept}, given), "run")
 
-    def scenarios(self) -> list[Scenario]:
-        if not self.datasets:
-            raise InputError("nothing to run on: give a suite, such as quick, or a --dataset")
-        parsed = (
-            Scenario.parse(dataset, noise, self.seed_share, self.attributes)
-            for dataset, noise in product(self.datasets, self.noise)
-        )
-        return list({(str(each.dataset), each.noise): each for each in parsed}.values())
+    def parts(self) -> list[tuple[str, Suite]]:
+        """The experiments as whole suites, each with the words that an error in it starts with."""
+        parts = []
+        for name, own in self.experiments.items():
+            where = f"{self.name}: experiments.{name}"
+            for key in own.keys() & {"graphs", "experiments"}:
+                raise InputError(f"{where}: {key} belongs at the top of the file")
+            fields = _merged(dict(self) | {"experiments": {}}, own)
+            parts.append((f"{where}: ", self._checked(fields, where)))
+        return parts or [(f"{self.name}: " if self.name else "", self)]
 
-    def contestants(self) -> list[Pipeline]:
-        """The pipelines, then every combination of the lists of stages."""
-        parsed = map(Pipeline.parse, [*self.pipelines, *self._combinations()])
-        if distinct := list({pipeline.text: pipeline for pipeline in parsed}.values()):
-            return distinct
-        raise InputError("nothing to run: give a --pipeline, such as cone-align, or its stages")
 
-    def _combinations(self) -> list[str]:
-        lists = (self.embedders, self.aligners, self.matchers, self.refiners)
-        if not any(lists):
-            return []
-        if not self.matchers:
-            raise InputError("a product of stages needs a --matcher, such as nearest")
-        texts = []
-        for stages in product(*(choices or [_NO_STAGE] for choices in lists)):
-            matcher = installed().find(parse_term(stages[2])[0], "matcher").value
-            used = stages[2:] if issubclass(matcher, GraphMatcher) else stages
-            texts.append("+".join(stage for stage in used if stage != _NO_STAGE))
-        return texts
+def _merged(fields: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
+    """Any choice of methods replaces all of the old ones."""
+    replaced = _METHOD_KEYS if changes.keys() & _METHOD_KEYS else set()
+    return {key: value for key, value in fields.items() if key not in replaced} | changes

@@ -54,6 +54,7 @@ class Sinkhorn(_DistanceMatcher):
     """Each node's largest entry in the entropic transport plan between the two embeddings."""
 
     name = "sinkhorn"
+    family = "wasserstein"
     citation = "Cuturi, Sinkhorn Distances, NeurIPS 2013"
 
     reg: float = Field(0.02, ge=1e-6, description="Regularisation, as a share of the mean cost")

@@ -22,4 +22,22 @@ PRESETS = [
         "degree-profile+nearest+sparse-consensus",
         "Sparse neighbourhood consensus, for every track and for graphs of any size.",
     ),
+    Preset(
+        "dgmc-joint",
+        "gnn-dgmc",
+        "DGMC with both networks trained end to end.",
+        "Fey, Lenssen, Morris, Masci and Kriege, Deep Graph Matching Consensus, ICLR 2020",
+    ),
+    Preset(
+        "regal",
+        "xnetmf+nearest",
+        "REGAL: each node's nearest xNetMF embedding.",
+        "Heimann, Shen, Safavi and Koutra, REGAL, CIKM 2018",
+    ),
+    Preset(
+        "faq-convex",
+        "convex-relaxation+faq-refine",
+        "FAQ started from the solution of the convex relaxation.",
+        "Lyzinski et al., Graph Matching: Relax at Your Own Risk, PAMI 2016",
+    ),
 ]

@@ -36,7 +36,7 @@ LIMITS = [
 
 
 def measure(pipeline, dataset, noise, trials=5):
-    results = aa.run(datasets=[dataset], noise=[noise], pipelines=[pipeline], trials=trials)
+    results = aa.run(jobs=0, datasets=[dataset], noise=[noise], pipelines=[pipeline], trials=trials)
     return results.leaderboard()[0].metrics
 
 

@@ -58,7 +58,7 @@ if __name__ == "__main__":
     for dataset, noise, track, trials, target in TARGETS:
         with tempfile.TemporaryDirectory() as folder:
             plan = {"datasets": [dataset], "noise": [noise], "trials": trials, **TRACKS[track]}
-            results = aa.run(pipelines=["cascade"], out=folder, **plan)
+            results = aa.run(jobs=0, pipelines=["cascade"], out=folder, **plan)
             right = list(
                 confident_links(results, aa.Scenario.parse(dataset, noise, **TRACKS[track]))
             )

@@ -9,7 +9,7 @@ import tempfile
 import time
 from statistics import median
 
-from commands import Files
+from commands import Files, check
 from scipy.optimize import quadratic_assignment
 
 
@@ -22,11 +22,6 @@ def faq_seconds(problem):
     start = time.perf_counter()
     quadratic_assignment(*graphs, method="faq", options={"maximize": True})
     return time.perf_counter() - start
-
-
-def check(met, finding):
-    print(finding, "" if met else "MISSED", flush=True)
-    return met
 
 
 def checks(folder):

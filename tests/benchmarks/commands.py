@@ -10,6 +10,17 @@ import scipy.io
 
 import alignarena as aa
 
+COMMAND = Path(sys.executable).with_name("alignarena")
+
+
+def check(met, finding):
+    print(finding, "" if met else "MISSED", flush=True)
+    return met
+
+
+def libam(python, method, files):
+    return last_json(python, Path(__file__).with_name("libam_peer.py"), method, *files.graphs)
+
 
 def last_json(*command, **environment):
     done = subprocess.run(
@@ -30,7 +41,7 @@ class Files:
             scipy.io.mmwrite(path, graph.adjacency, field="pattern", symmetry="symmetric")
 
     def align(self, pipeline, **environment):
-        command = Path(sys.executable).with_name("alignarena"), "align", *self.graphs
+        command = COMMAND, "align", *self.graphs
         options = "--pipeline", pipeline, "--out", self.mapping, "--json"
         return last_json(*command, *options, **environment)
 

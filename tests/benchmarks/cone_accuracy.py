@@ -17,7 +17,9 @@ TARGETS = [
 
 
 def meets(pipeline, dataset, level, target):
-    results = aa.run(datasets=[dataset], noise=[f"remove:{level}"], pipelines=[pipeline], trials=5)
+    results = aa.run(
+        jobs=0, datasets=[dataset], noise=[f"remove:{level}"], pipelines=[pipeline], trials=5
+    )
     hits = results.to_frame()["hits_at_1"]
     print(
         f"{pipeline} on {dataset}, remove:{level}: {hits.mean():.3f} "

@@ -8,14 +8,12 @@ docs/cone-align.md says how to make libam's environment.
 import statistics
 import sys
 import tempfile
-from pathlib import Path
 
-from commands import Files, last_json
+from commands import Files, libam
 
 # dataset: (least speed-up, runs of each side)
 TARGETS = {"arenas": (6, 5), "ppi": (10, 1)}
 MEMORY_LIMIT_MB = 1500
-PEER = Path(__file__).with_name("libam_peer.py")
 
 
 def compare(dataset, libam_python, folder):
@@ -23,7 +21,7 @@ def compare(dataset, libam_python, folder):
     files, ours, theirs = Files(dataset, folder), [], []
     for _ in range(runs):  # in turns, so that a busy spell of the machine slows both
         ours.append(files.align("cone-align"))
-        theirs.append(last_json(libam_python, PEER, *files.graphs))
+        theirs.append(libam(libam_python, "cone", files))
 
     our_hits = files.hits()
     their_hits = statistics.fmean(theirs[0]["chosen"][u] == v for u, v in files.instance.truth)

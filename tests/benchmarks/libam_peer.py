@@ -1,6 +1,6 @@
-"""Runs libam's CONE with its defaults. It is started by `cone_speed.py`, in libam's environment.
+"""Runs one of libam's methods with its defaults. The benchmarks start it in libam's environment.
 
-libam_peer.py SOURCE.mtx TARGET.mtx    prints {"seconds": ..., "chosen": [...]}
+libam_peer.py METHOD SOURCE.mtx TARGET.mtx    prints {"seconds": ..., "chosen": [...]}
 """
 
 import json
@@ -10,17 +10,20 @@ import time
 import libam
 import networkx as nx
 import scipy.io
+import scipy.optimize
 
 
 def align(source, target):
     pair = libam.GraphPair.from_graphs(source, target)
     start = time.perf_counter()
-    similarities = libam.algorithms.cone(pair).align()
+    similarities = getattr(libam.algorithms, sys.argv[1])(pair).align()
+    if sys.argv[1] == "grampa":  # ours includes the optimal assignment
+        scipy.optimize.linear_sum_assignment(similarities, maximize=True)
     return {"seconds": time.perf_counter() - start, "chosen": similarities.argmax(1).tolist()}
 
 
 if __name__ == "__main__":
     toy = nx.barabasi_albert_graph(200, 3, seed=0)
     align(toy, toy)  # as for our own stages, first-call costs are not charged
-    graphs = [nx.from_scipy_sparse_array(scipy.io.mmread(path)) for path in sys.argv[1:]]
+    graphs = [nx.from_scipy_sparse_array(scipy.io.mmread(path)) for path in sys.argv[2:]]
     print(json.dumps(align(*graphs)))

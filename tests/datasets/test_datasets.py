@@ -1,9 +1,12 @@
+import json
+
 import numpy as np
 import pytest
 
 import alignarena as aa
 from alignarena_datasets.catalogue import catalogue
-from support import instance
+from alignarena_datasets.keypoints import point_graph
+from support import Numbered, instance
 
 PUBLISHED = {
     "arenas": (1133, 5451),
@@ -138,13 +141,49 @@ def test_two_spellings_of_a_scenario_give_one_instance():
         ("block-model", "two-sided:0.1", "af1a609f6847"),
         ("regular", "drop-nodes:0.1", "68a47dbb7b25"),
         ("les-miserables", "none", "d25a26611536"),
+        ("random-graphs[pairs=2,training_pairs=2]", "remove:0.1", "ce64fbde6467"),
     ],
 )
 def test_instances_stay_the_same_across_library_releases(dataset, noise, checksum):
     assert instance(dataset, noise, seed_share=0.1).sha256.startswith(checksum)
 
 
-def test_the_suites_name_things_that_exist():
-    paper = aa.Suite.find("cone-paper")
-    assert (len(paper.scenarios()), paper.trials) == (20, 5)
-    assert "cone-align" in [pipeline.text for pipeline in paper.contestants()]
+def test_attribute_noise_changes_the_expected_share():
+    aa.register(Numbered)
+    case = aa.Scenario.parse("numbered", "shuffle-attributes:0.3", attributes=True).instance()
+    source, target = (
+        np.array(list(g.attributes.values())) for g in (case.problem.source, case.problem.target)
+    )
+    assert np.mean(source != target[:, case.truth[:, 1]]) == pytest.approx(0.3, abs=0.05)
+
+
+def test_dbp15k_keeps_its_directions(public_data):
+    source = instance("dbp15k-zh", "none").problem.source
+    triples = np.loadtxt(public_data / "dbp15k/zh_en/triples_1", int)[:, [0, 2]]
+    assert source.forward.sum() == len({(u, v) for u, v in triples.tolist() if u != v})
+
+
+def test_pascal_pf_is_a_collection_with_synthetic_points_to_train_on(public_data):
+    case = instance("pascal-pf", "none")
+    sizes = [part.source.n for part in case.parts]
+    assert (len(sizes), min(sizes), max(sizes), len(case.truth)) == (299, 4, 17, sum(sizes))
+    assert all(30 <= len(each.truth) <= 60 for each in case.training.instances)
+
+
+def test_a_point_graph_links_near_points_by_their_offsets():
+    g = point_graph(np.c_[np.arange(10.0) ** 2, np.zeros(10)])
+    leaving = g.forward & (g.entries[:, 0] == 9)
+    assert g.edge_attributes["dx"][leaving].tolist() == [u * u - 81 for u in range(1, 9)]
+
+
+def test_describe_gives_the_mnc_of_the_truth(cli):
+    @aa.register
+    class Torn(aa.Dataset):
+        name = "torn"
+
+        def load(self, rng):
+            return aa.Pair.identity(
+                *(aa.Graph.from_edges(e, 3) for e in ([(0, 1), (1, 2)], [(0, 1)]))
+            )
+
+    assert json.loads(cli("describe", "torn", "--json").out)["truth_mnc"] == (1 + 1 / 2 + 0) / 3

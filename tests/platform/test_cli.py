@@ -55,7 +55,7 @@ def test_bad_input_gets_one_line_and_changes_no_file(cli, files, tmp_path, argum
 
 
 def test_quick_ends_with_the_table_that_show_prints(cli):
-    ran = cli("run", "quick", "--trials", "1", "--json")
+    ran = cli("run", "quick", "--trials", "1", "--jobs", "0", "--json")
     rows = json.loads(ran.out)
     assert (ran.status, len(rows), sum(row["failed"] for row in rows)) == (0, 20, 0)
     assert min(row["hits_at_1"] for row in rows) > 0.2
@@ -66,14 +66,26 @@ def test_quick_ends_with_the_table_that_show_prints(cli):
 def test_a_failed_trial_is_shown_as_plain_text_and_fails_the_run(cli):
     aa.register(Crash)
     ran = cli(
-        "run", "--dataset", "karate", "--pipeline", "crash", "--pipeline", "netmf[dim=4]+nearest"
+        "run",
+        "--dataset",
+        "karate",
+        "--pipeline",
+        "crash",
+        "--pipeline",
+        "netmf[dim=4]+nearest",
+        "--jobs",
+        "0",
     )
     assert ran.status == 1
     assert "[bold]boom[/oops]" in ran.out
     assert "netmf[dim=4]+nearest" in ran.out
 
 
-def test_everything_listed_can_be_described(cli):
+def test_everything_listed_can_be_described(cli, monkeypatch):
+    def offline(*arguments):
+        raise ConnectionError
+
+    monkeypatch.setattr("pooch.retrieve", offline)
     for row in json.loads(cli("list", "--json").out):
         assert row["description"]
         assert row["name"] in cli("describe", row["name"]).out

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import alignarena as aa
-from support import Constant, Crash, Identity, Numbered, instance, run_once
+from support import Constant, Crash, Identity, Numbered, instance, run, run_once
 
 COPY = "erdos-renyi[nodes=200]"  # its truth is the identity until the host relabels it
 
@@ -71,7 +71,12 @@ def test_the_same_seed_gives_the_same_mapping_and_another_seed_does_not():
 
 def test_instances_and_answers_do_not_depend_on_what_else_runs(tmp_path):
     def answers(**settings):
-        records = aa.run(out=tmp_path, noise=["remove:0.2"], trials=2, **settings).records
+        records = run(
+            out=tmp_path / str(len(settings["datasets"])),
+            noise=["remove:0.2"],
+            trials=2,
+            **settings,
+        ).records
         return {(r.dataset, r.pipeline, r.trial): (r.instance, r.answer) for r in records}
 
     alone = answers(datasets=["karate"], pipelines=["cone-align"])
@@ -83,7 +88,7 @@ def test_instances_and_answers_do_not_depend_on_what_else_runs(tmp_path):
 def test_a_crash_or_a_refusal_is_a_row_that_scores_zero():
     aa.register(Crash)
     pipelines = ["crash", "netmf+procrustes+nearest", "cone-align"]
-    best, crashed, refused = aa.run(datasets=["karate"], pipelines=pipelines).leaderboard()
+    best, crashed, refused = run(datasets=["karate"], pipelines=pipelines).leaderboard()
     assert (best.pipeline, best.failed) == ("cone-align", 0)
     assert (crashed.failed, crashed.metrics["hits_at_1"], crashed.rank) == (1, 0, 2)
     assert crashed.reasons == ["RuntimeError: [bold]boom[/oops]"]

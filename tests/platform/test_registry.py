@@ -41,6 +41,8 @@ def test_a_strangers_entry_point_is_found(install):
     "source",
     [
         "import missing_library",
+        "raise SystemExit",
+        PRESET.format(hook="alignarena_presets", name="x").replace("presets()", "presets(extra)"),
         PRESET.format(hook="alignarena_presest", name="x"),
         PRESET.format(hook="alignarena_refiners", name="x"),
         PRESET.format(hook="alignarena_presets", name="a+b"),
@@ -52,10 +54,14 @@ def test_a_broken_plugin_is_named_and_spoils_nothing_else(install, caplog, sourc
     assert {entry.package for entry in registry.entries()} == {"alignarena"}
 
 
-def test_a_reused_name_is_never_settled_by_load_order(install):
-    registry = install("rival", PRESET.format(hook="alignarena_presets", name="cone-align"))
-    with pytest.raises(aa.InputError, match=r"alignarena \(preset\) and rival \(preset\)"):
-        registry.find("cone-align", "preset")
+def test_a_reused_name_is_reported_and_never_settled_by_load_order(install, caplog):
+    registry = install("rival", PRESET.format(hook="alignarena_presets", name="netmf"))
+    assert "netmf is offered by alignarena and rival" in caplog.text
+    assert registry.find("netmf", "embedder", "preset").package == "alignarena"
+    for package in ("first", "second"):
+        registry = install(package, PRESET.format(hook="alignarena_presets", name="x"))
+    with pytest.raises(aa.InputError, match=r"first \(preset\) and second \(preset\)"):
+        registry.find("x", "preset")
 
 
 def test_listing_loads_no_heavy_library():

@@ -7,13 +7,14 @@ import pytest
 import alignarena as aa
 from alignarena import InputError
 from alignarena.metrics import evaluate
-from support import Constant, Crash, Identity
+from alignarena.store import Store
+from support import Constant, Crash, run
 
 SETTINGS = {"datasets": ["karate"], "noise": ["remove:0.1"], "pipelines": ["cone-align"]}
 
 
 def test_a_record_holds_what_is_needed_to_check_it(tmp_path):
-    aa.run(out=tmp_path, seed=3, **SETTINGS)
+    run(out=tmp_path, seed=3, **SETTINGS)
     results = aa.Results.load(tmp_path)
     (record,) = results.records
     assert record.stages[0].options == {"dim": 128, "window": 10, "negative": 1}
@@ -60,25 +61,24 @@ def test_a_failed_write_leaves_the_earlier_result_whole(tmp_path, monkeypatch):
     def full_disk(descriptor):
         raise OSError(28, "No space left on device")
 
-    aa.run(out=tmp_path, **SETTINGS)
+    run(out=tmp_path, **SETTINGS)
     before = contents()
     monkeypatch.setattr(os, "fsync", full_disk)
     with pytest.raises(InputError, match="No space left"):
-        aa.run(out=tmp_path, **SETTINGS)
+        run(out=tmp_path, trials=2, **SETTINGS)
     assert contents() == before
 
 
 def test_running_again_counts_no_trial_twice(tmp_path):
     for trials in (1, 2):
-        aa.run(out=tmp_path, trials=trials, **SETTINGS)
+        run(out=tmp_path, trials=trials, **SETTINGS)
     assert [row.trials for row in aa.Results.load(tmp_path).leaderboard()] == [2]
 
 
-def test_a_failure_does_not_erase_an_earlier_result(tmp_path, monkeypatch):
-    aa.run(out=tmp_path, **SETTINGS)
-    monkeypatch.setattr("alignarena.admission.free_memory", lambda device: 0)
-    assert aa.run(out=tmp_path, **SETTINGS).records[0].status == "refused"
-    assert aa.Results.load(tmp_path).records[0].status == "ok"
+def test_a_failure_from_a_racing_run_does_not_hide_a_result(tmp_path):
+    (record,) = run(out=tmp_path, **SETTINGS).records
+    Store(tmp_path).save_failure(record.model_copy(update={"status": "timeout"}), "")
+    assert aa.Results.load(tmp_path).records == [record] == run(out=tmp_path, **SETTINGS).records
 
 
 def test_a_faulty_metric_costs_only_its_own_figure():
@@ -89,15 +89,15 @@ def test_a_faulty_metric_costs_only_its_own_figure():
         def measure(self, evaluation):
             return float("nan")
 
-    (record,) = aa.run(**SETTINGS).records
+    (record,) = run(**SETTINGS).records
     assert (record.status, record.metrics["faulty"]) == ("ok", None)
 
 
 def test_ranks_compare_the_same_instances_within_a_track(tmp_path):
     aa.register(Constant)
-    aa.run(out=tmp_path, datasets=["karate"], pipelines=["constant", "cone-align"], trials=2)
-    aa.run(out=tmp_path, datasets=["karate"], pipelines=["cone-align+assign"], trials=3)
-    aa.run(out=tmp_path, datasets=["karate"], pipelines=["constant"], seed_share=0.01)
+    run(out=tmp_path, datasets=["karate"], pipelines=["constant", "cone-align"], trials=2)
+    run(out=tmp_path, datasets=["karate"], pipelines=["cone-align+assign"], trials=3)
+    run(out=tmp_path, datasets=["karate"], pipelines=["constant"], seed_share=0.01)
     assert [(r.track, r.pipeline, r.rank) for r in aa.Results.load(tmp_path).leaderboard()] == [
         ("seeds", "constant", 1),
         ("structure", "cone-align", 1),
@@ -108,42 +108,7 @@ def test_ranks_compare_the_same_instances_within_a_track(tmp_path):
 
 def test_a_data_frame_has_a_row_for_each_trial():
     aa.register(Crash)
-    frame = aa.run(datasets=["karate"], pipelines=["crash", "cone-align"], trials=2).to_frame()
+    frame = run(datasets=["karate"], pipelines=["crash", "cone-align"], trials=2).to_frame()
     assert frame["status"].tolist() == ["crashed", "ok"] * 2
     assert (frame["hits_at_1"] > 0).tolist() == [False, True] * 2
     assert frame["hits_at_1"].min() == 0
-
-
-def test_stages_combine_as_a_product():
-    aa.register(Identity)
-    suite = aa.Suite(
-        embedders=["netmf", "spectral"],
-        matchers=["greedy", "identity"],
-        refiners=["none", "assign"],
-    )
-    assert {pipeline.text for pipeline in suite.contestants()} == {
-        start + end
-        for start in ("netmf+greedy", "spectral+greedy", "identity")
-        for end in ("", "+assign")
-    }
-
-
-@pytest.mark.parametrize(
-    ("text", "message"),
-    [
-        ("dataset = ['karate']", "did you mean 'datasets'"),
-        ("trials = 0", "trials: Input should be greater"),
-        ("trials = ", "line 1"),
-        ("pipelines = ['cone-align']", "nothing to run on"),
-        ("datasets = ['karate']", "nothing to run"),
-        ("datasets = ['karate']\nembedders = ['netmf']", "needs a --matcher"),
-        (
-            "datasets = ['karate', 'regular[nodes=5]']\npipelines = ['cone-align']",
-            "less than nodes",
-        ),
-    ],
-)
-def test_a_mistake_in_a_suite_stops_the_run_before_it_starts(write, tmp_path, text, message):
-    with pytest.raises(InputError, match=message):
-        aa.run(write("suite.toml", text + "\n"), out=tmp_path / "out")
-    assert not (tmp_path / "out").exists()

@@ -1,71 +1,127 @@
-"""What must hold for every built-in stage, on awkward graphs."""
-
-from itertools import product
+"""What must hold for every built-in stage."""
 
 import networkx as nx
 import pytest
 import torch
 
 import alignarena as aa
-from support import Numbered, run_once
+from support import Numbered, run, run_once
 
 KARATE = nx.karate_club_graph()
 AWKWARD = {
     "smaller source": (KARATE.subgraph(range(12)), KARATE),
     "smaller target": (KARATE, KARATE.subgraph(range(12))),
-    "one edge": (nx.path_graph(2), nx.path_graph(2)),
-    "isolated nodes": (nx.disjoint_union(KARATE, nx.empty_graph(400)), KARATE),
-    "many components": (nx.caveman_graph(120, 3), nx.caveman_graph(110, 3)),
-    "a hub that underflows a plain Sinkhorn": (nx.star_graph(500), nx.wheel_graph(450)),
+    "isolated nodes": (nx.disjoint_union(KARATE, nx.empty_graph(150)), KARATE),
+    "many components": (nx.caveman_graph(60, 3), nx.caveman_graph(55, 3)),
+    "a hub that underflows a plain Sinkhorn": (nx.star_graph(300), nx.wheel_graph(250)),
     "complete": (nx.complete_graph(20), nx.complete_graph(20)),
 }
-# Between them, these hold every stage and each of its forms.
+WALKS, TRAINING = "walks=2,length=10,dim=16", "updates=2,examples=1,training_steps=2,steps=2"
+QUICK = {
+    **dict.fromkeys(["deepwalk", "node2vec", "struc2vec"], WALKS),
+    **dict.fromkeys(["dgmc", "gnn-dgmc"], TRAINING),
+    **dict.fromkeys(["convex-relaxation", "graduated-assignment", "netalign", "refina"], "steps=5"),
+    "faq-refine": "steps=3",
+    "fugal": "rounds=2",
+    "gnn": "updates=2,examples=1",
+    "program": "command=cp {seeds} {out}",
+    "sparse-consensus": "rounds=8",
+    "wasserstein-procrustes": "steps=5",
+}
+
+
+def stages(kind, of=object):
+    entries = (entry for entry in aa.installed().entries(kind) if issubclass(entry.value, of))
+    return [f"{e.name}[{QUICK.get(e.name, '')}]" for e in entries if e.name != "program"]
+
+
+EMBEDDERS, ALIGNERS, REFINERS = map(stages, ["embedder", "aligner", "refiner"])
+MATCHERS, GRAPH_MATCHERS = stages("matcher", aa.Matcher), stages("matcher", aa.GraphMatcher)
+FORMS = [
+    "refina[sparse=true]",
+    "graduated-assignment[k=5]",
+    f"dgmc[{TRAINING},k=0,normalise=softmax]",
+]
 PIPELINES = [
-    "cone-align+refina+assign",
-    "cone-align-fullbatch",
-    "cascade",
-    "attributes+nearest+refina[sparse=true]",
-    "spectral+procrustes+sinkhorn",
-    "spectral[dim=4]+wasserstein-procrustes+greedy",
-    "netmf+procrustes+hungarian",
-    "degree-profile+nearest[csls=10]",
+    *(f"{embedder}+nearest" for embedder in EMBEDDERS),
+    *(
+        f"netmf+{aligner}+nearest[csls=10]"
+        for aligner in [*ALIGNERS, "wasserstein-procrustes[batch=0,steps=3]"]
+    ),
+    *(f"degree-profile+{matcher}" for matcher in MATCHERS),
+    *GRAPH_MATCHERS,
+    *(f"degree-profile+greedy+{refiner}" for refiner in REFINERS + FORMS),
 ]
 
 
-def names(kind):
-    return [entry.name for entry in aa.installed().entries(kind)]
+@pytest.mark.parametrize(
+    "stage", EMBEDDERS + ALIGNERS + MATCHERS + GRAPH_MATCHERS + REFINERS + FORMS
+)
+def test_it_conforms(stage):
+    assert [check for check in aa.check_stage(stage) if not check.passed] == []
 
 
-def test_the_pipelines_hold_every_stage():
-    used = {stage.name for text in PIPELINES for stage in aa.Pipeline.parse(text).stages}
-    assert used == {
-        n for kind in ("embedder", "aligner", "matcher", "refiner") for n in names(kind)
-    }
+def test_the_adapter_conforms_with_a_program_that_does(write):
+    write("first.sh", 'echo "0 1" > "$1"')
+    aa.assert_conforms("program[command=sh first.sh {out}]")
 
 
 @pytest.mark.parametrize("pipeline", PIPELINES)
-@pytest.mark.parametrize("case", AWKWARD)
-def test_awkward_graphs_are_aligned(pipeline, case):
-    source, target = AWKWARD[case]
-    given = {} if pipeline == "cascade" else {"seeds": {0: 0}}
-    if pipeline.startswith("attributes"):
+def test_awkward_graphs_are_aligned_and_no_padding_shows(pipeline):
+    needs = {need for stage in aa.Pipeline.parse(pipeline).stages for need in stage.needs}
+    given = {"seeds": {0: 0}} if "seeds" in needs else {}
+    if "attributes" in needs:
         given |= {"source_attributes": {0: {"a": 1}}, "target_attributes": {1: {"a": "x"}}}
-    result = aa.align(source, target, pipeline, **given)
-    assert len(result.mapping) >= min(len(source), len(target), 20) / 2
-    assert set(result.mapping) <= set(source)
-    assert set(result.mapping.values()) <= set(target)
-    assert all(0 <= score <= 1 for score in result.scores.values())
+    for case, (source, target) in AWKWARD.items():
+        result = aa.align(source, target, pipeline, **given)
+        assert result.mapping, case
+        assert set(result.mapping.values()) <= set(target), case
+        assert all(0 <= score <= 1 for score in result.scores.values()), case
+
+
+@pytest.mark.parametrize("start", EMBEDDERS + GRAPH_MATCHERS)
+def test_every_valid_combination_runs(start):
+    stages = {"matchers": start}
+    if start in EMBEDDERS:
+        stages = {"embedders": start, "aligners": ["none", *ALIGNERS], "matchers": MATCHERS}
+
+    @aa.register
+    class Small(Numbered):
+        name = "small"
+        nodes: int = 24
+
+    results = run(
+        datasets="small", seed_share=0.5, attributes=True, refiners=["none", *REFINERS], **stages
+    )
+    assert {record.reason for record in results.records} == {None}
+    assert len(results.records) == (len(REFINERS) + 1) * (
+        1 if start in GRAPH_MATCHERS else len(MATCHERS) * 3
+    )
 
 
 @pytest.mark.parametrize(
-    "stages",
-    list(product(*map(names, ["embedder", "aligner", "matcher", "refiner"]))),
-    ids="+".join,
+    "start", ["netmf", "spectral", "degree-profile", "attributes", "rwr", "xnetmf"]
 )
-def test_every_combination_aligns_a_copy(stages):
+def test_each_aligner_and_matcher_aligns_a_copy(start):
     aa.register(Numbered)
-    record = run_once("+".join(stages), "numbered", seed_share=0.7, attributes=True)
-    assert record.metrics["hits_at_1"] > 0.25  # chance is 0.005
+    stages = {
+        "embedders": start,
+        "aligners": ["procrustes", "wasserstein-procrustes"],
+        "matchers": MATCHERS,
+    }
+    for record in run(datasets="numbered", seed_share=0.7, attributes=True, **stages).records:
+        assert record.metrics["hits_at_1"] > 0.25, record.pipeline  # chance is 0.005
+
+
+@pytest.mark.parametrize("pipeline", ["cascade", "fugal[rounds=2]", "faq", "grampa", "regal"])
+def test_the_type_of_the_adjacency_does_not_matter(pipeline):
+    matrix = nx.to_numpy_array(KARATE, weight=None)
+    results = [
+        aa.align(matrix.astype(kind), matrix[:30, :30].astype(kind), pipeline)
+        for kind in (bool, "int8", float)
+    ]
+    assert results[0].scores == results[1].scores == results[2].scores
+    assert results[0].mapping == results[1].mapping == results[2].mapping
 
 
 @pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA device")

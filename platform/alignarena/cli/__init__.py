@@ -11,8 +11,8 @@ from typing import Annotated
 import typer
 
 import alignarena as aa
-from alignarena.cli import benchmarks, graphs, installed
-from alignarena.cli.output import Notes
+from alignarena.cli import benchmarks, graphs, installed, leaderboard, plugin
+from alignarena.cli.output import Notes, note
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 for command in (
@@ -24,10 +24,8 @@ for command in (
 ):
     app.command()(command)
 app.command("list")(installed.list_installed)
-
-leaderboard = typer.Typer(no_args_is_help=True, help="Work with stored results.")
-leaderboard.command()(benchmarks.show)
-app.add_typer(leaderboard, name="leaderboard")
+app.add_typer(leaderboard.app, name="leaderboard")
+app.add_typer(plugin.app, name="plugin")
 
 
 def _print_version(asked: bool) -> None:
@@ -53,5 +51,5 @@ def main() -> None:
     except Exception as error:
         if not isinstance(error, aa.InputError):  # looked up late: it loads pydantic
             raise
-        print(f"error: {error}", file=sys.stderr)
+        note(f"error: {error}")
         sys.exit(2)

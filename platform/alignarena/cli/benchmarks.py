@@ -1,20 +1,26 @@
-"""The commands that run a benchmark and show its results."""
+"""The command that runs a benchmark."""
 
 from __future__ import annotations
 
-from itertools import groupby
+from collections import Counter, defaultdict
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Exit, Option
 
 import alignarena as aa
-from alignarena.cli.output import AsJson, Device, print_json, print_table, progress_bar
+from alignarena.cli.leaderboard import print_leaderboard
+from alignarena.cli.options import AsJson, Device, Plugins
+from alignarena.cli.output import note, print_json, print_table, progress_bar
 
-_SHOWN = {"hits_at_1": "Hits@1", "hits_at_10": "Hits@10", "mnc": "MNC"}
-_UNRANKED = "no rank, since it ran with other --trials or another --seed than the rest"
+_STATES = ("to run", "done", "failed")
 _PRODUCT = "Every combination of stages (each repeatable; `none` leaves the stage out)"
 Stages = Annotated[list[str] | None, Option(rich_help_panel=_PRODUCT)]
+
+
+def _how(meaning: str, *flag: str) -> Any:
+    return Option(*flag, help=meaning, rich_help_panel="How trials run")
 
 
 def run(
@@ -22,6 +28,7 @@ def run(
         str | None, Argument(help="A suite's name or a TOML file. Options replace its settings.")
     ] = None,
     out: Annotated[Path, Option(help="The folder to add the results to.")] = Path("results"),
+    experiment: Annotated[list[str] | None, Option(help="Only these of the suite's.")] = None,
     dataset: Annotated[list[str] | None, Option(help="Repeatable.")] = None,
     noise: Annotated[list[str] | None, Option(help="Such as remove:0.1. Repeatable.")] = None,
     pipeline: Annotated[list[str] | None, Option(help="Repeatable.")] = None,
@@ -31,65 +38,77 @@ def run(
     refiner: Stages = None,
     trials: Annotated[int | None, Option(help="Instances of each scenario.")] = None,
     seed: Annotated[int | None, Option(help="Seed of the random draws.")] = None,
-    seed_share: Annotated[float | None, Option(help="Share of links given as seeds.")] = None,
-    attributes: Annotated[
-        bool | None, Option(help="Whether pipelines see node attributes.")
-    ] = None,
+    seed_share: Annotated[list[float] | None, Option(help="Share of links given as seeds.")] = None,
+    attributes: Annotated[bool | None, Option(help="Whether pipelines see attributes.")] = None,
+    trained: Annotated[bool | None, Option(help="Whether they see a training split.")] = None,
+    timeout: Annotated[float | None, _how("Seconds that a trial may take.")] = None,
+    memory: Annotated[str | None, _how("Memory that a trial may take, such as 4GB.")] = None,
+    jobs: Annotated[int | None, _how("Worker processes (default 1); 0 runs in this one.")] = None,
+    threads: Annotated[int | None, _how("Threads of a worker (default: cores / jobs).")] = None,
+    scheduler: Annotated[str | None, _how("Run on this Dask scheduler's workers.")] = None,
+    retry_failed: Annotated[bool, _how("Run failed trials again.", "--retry-failed")] = False,
+    dry_run: Annotated[bool, _how("Show the trials, and run none.", "--dry-run")] = False,
     device: Device = "cpu",
+    plugin: Plugins = None,
     as_json: AsJson = False,
 ) -> None:
-    """Run pipelines on datasets, store every trial, and rank them."""
+    """Run pipelines on datasets, store every trial, and rank them. Run it again to resume."""
+    settings: dict[str, Any] = {
+        "only": experiment,
+        "datasets": dataset,
+        "noise": noise,
+        "pipelines": pipeline,
+        "embedders": embedder,
+        "aligners": aligner,
+        "matchers": matcher,
+        "refiners": refiner,
+        "trials": trials,
+        "seed": seed,
+        "seed_share": seed_share,
+        "attributes": attributes,
+        "trained": trained,
+        "timeout": timeout,
+        "memory": memory,
+        "out": out,
+        "retry_failed": retry_failed,
+    }
+    if dry_run:
+        plan = aa.dry_run(suite, **settings)
+        _print_plan(plan.trials, plan.skipped, as_json)
+        return
+    where: dict[str, Any] = {"jobs": jobs, "threads": threads, "scheduler": scheduler}
     with progress_bar(log_lines=True) as progress:
-        results = aa.run(
-            suite,
-            out=out,
-            device=device,
-            progress=progress,
-            datasets=dataset,
-            noise=noise,
-            pipelines=pipeline,
-            embedders=embedder,
-            aligners=aligner,
-            matchers=matcher,
-            refiners=refiner,
-            trials=trials,
-            seed=seed,
-            seed_share=seed_share,
-            attributes=attributes,
-        )
-    rows = results.leaderboard()
-    _print_leaderboard(rows, as_json)
-    if any(row.failed for row in rows):
+        results = aa.run(suite, device=device, progress=progress, **where, **settings)
+    print_leaderboard(results, as_json)
+    if failed := [record for record in results.records if record.status != "ok"]:
+        _note_failures(failed, results)
         raise Exit(1)
 
 
-def show(
-    folder: Annotated[Path, Argument(help="A folder that `run` wrote.")], as_json: AsJson = False
+def _note_failures(failed: list[aa.Record], results: aa.Results) -> None:
+    note(f"{len(failed)} of {len(results.records)} trials failed; --retry-failed runs them again:")
+    for record in failed:
+        note(f"  {record}: {record.status}: {record.reason} ({results.log(record)})")
+
+
+def _print_plan(
+    trials: list[tuple[aa.Trial, str]], skipped: Sequence[tuple[str, str]], as_json: bool
 ) -> None:
-    """Print the ranked table of a folder of results."""
-    _print_leaderboard(aa.Results.load(folder).leaderboard(), as_json)
-
-
-def _print_leaderboard(rows: list[aa.Row], as_json: bool) -> None:
+    columns = ["track", "dataset", "noise", "seed_share", "pipeline"]
+    counts: dict[tuple[Any, ...], Counter[str]] = defaultdict(Counter)
+    for trial, state in trials:
+        counts[*trial.scenario, trial.pipeline][state] += 1
+    rows = [[*key, *(count[state] for state in _STATES)] for key, count in counts.items()]
     if as_json:
-        print_json([row.to_dict() for row in rows])
+        columns += [state.replace(" ", "_") for state in _STATES]
+        reasons = [{"pipeline": pipeline, "reason": reason} for pipeline, reason in skipped]
+        print_json(
+            {"trials": [dict(zip(columns, r, strict=True)) for r in rows], "skipped": reasons}
+        )
         return
-    headers = ["#", "pipeline", *_SHOWN.values(), "seconds", "trials", "failed"]
-    for title, group in groupby(rows, _title):
-        ranked = list(group)
-        print_table(map(_cells, ranked), headers, title)
-        notes = [(f"{row.pipeline}:", reason) for row in ranked for reason in row.reasons]
-        notes += [(f"{row.pipeline}:", _UNRANKED) for row in ranked if row.rank is None]
-        if notes:
-            print_table(notes)
+    print_table(rows, [*columns, *_STATES])
+    if skipped:
         print()
-
-
-def _title(row: aa.Row) -> str:
-    seeds = f", seed share {row.seed_share}" if row.seed_share else ""
-    return f"{row.dataset}, noise {row.noise}, track {row.track}{seeds}"
-
-
-def _cells(row: aa.Row) -> list[object]:
-    figures = [row.metrics.get(name) for name in _SHOWN]
-    return [row.rank, row.pipeline, *figures, row.seconds, row.trials, row.failed]
+        print_table(skipped, ["skipped", "why"])
+    totals = Counter(state for _, state in trials)
+    print(f"\n{len(trials)} trials: " + ", ".join(f"{totals[state]} {state}" for state in _STATES))

@@ -6,9 +6,13 @@ from typing import Annotated
 from typer import Argument, Option
 
 import alignarena as aa
-from alignarena.cli.output import AsJson, Device, print_fields, progress_bar
+from alignarena.cli.options import AsJson, Device, Plugins
+from alignarena.cli.output import print_fields, progress_bar
 
-GraphFile = Annotated[Path, Argument(help="An edge list or a Matrix Market file.")]
+GraphFile = Annotated[
+    Path,
+    Argument(help="An edge list, or .mtx .graphml .gml .gexf .net .gw .sif .npz; any may be .gz."),
+]
 Seeds = Annotated[Path | None, Option(help="Known links: a table of source and target ids.")]
 Attributes = Annotated[Path | None, Option(help="A table: node id, then named columns.")]
 Header = Annotated[
@@ -28,6 +32,11 @@ def align(
     seeds: Seeds = None,
     source_attributes: Attributes = None,
     target_attributes: Attributes = None,
+    attribute: Annotated[
+        list[str] | None, Option(help="Use this node attribute of the graph files. Repeatable.")
+    ] = None,
+    report: Annotated[Path | None, Option(help="An HTML page to write, with pictures.")] = None,
+    plugin: Plugins = None,
     device: Device = "cpu",
     header: Header = None,
     as_json: AsJson = False,
@@ -42,6 +51,8 @@ def align(
             seeds=seeds,
             source_attributes=source_attributes,
             target_attributes=target_attributes,
+            attributes=attribute or (),
+            report=report,
             device=device,
             header=header,
             out=out,

@@ -5,16 +5,13 @@ import logging
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import Annotated, Any
+from functools import cache
+from typing import Any
 
-import typer
 from rich import box
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
-
-AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
-Device = Annotated[str, typer.Option(help="cpu, cuda or cuda:N.")]
 
 
 class Notes(logging.Handler):
@@ -24,13 +21,21 @@ class Notes(logging.Handler):
         print(self.format(record), file=sys.stderr)
 
 
+def note(text: str) -> None:
+    sys.stderr.write(cell(text).plain + "\n")  # in one piece, since lanes write side by side
+
+
 def print_json(value: object) -> None:
     print(json.dumps(value, indent=2))
 
 
 def cell(value: object) -> Text:
     text = "-" if value is None else f"{value:.3f}" if isinstance(value, float) else str(value)
-    return Text("".join(c if c.isprintable() or c == "\n" else repr(c)[1:-1] for c in text))
+    return Text("\n".join(map(_printable, text.split("\n"))))
+
+
+def _printable(text: str) -> str:
+    return "".join(mark if mark.isprintable() else repr(mark)[1:-1] for mark in text)
 
 
 def print_table(
@@ -54,6 +59,15 @@ def print_table(
     console.print(table)
 
 
+def print_sheet(title: str, header: list[str], rows: list[list[str]], notes: list[str]) -> None:
+    """Plain columns. Rich would take a millisecond for each row of a large leaderboard."""
+    lines = [[_printable(text) for text in line] for line in (header, *rows)]
+    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    lines.insert(1, ["-" * width for width in widths])
+    table = ("  ".join(map(str.ljust, line, widths)).rstrip() for line in lines)
+    print(_printable(title), *table, *map(_printable, notes), "", sep="\n")
+
+
 def print_fields(fields: Mapping[str, Any], as_json: bool) -> None:
     if as_json:
         print_json(fields)
@@ -65,7 +79,8 @@ def print_fields(fields: Mapping[str, Any], as_json: bool) -> None:
 def progress_bar(log_lines: bool = False) -> Iterator[Callable[[str, float], None]]:
     """A bar on a terminal. Elsewhere a line for each step, if asked, and otherwise nothing."""
     if not sys.stderr.isatty():
-        yield lambda doing, _: print(doing, file=sys.stderr) if log_lines else None
+        note_once = cache(note)
+        yield lambda doing, _: note_once(doing) if log_lines else None
         return
     from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 

@@ -1,19 +1,20 @@
 """Tables of node attributes. Rows join by node id, and columns by name."""
 
 import os
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from alignarena.errors import InputError
+from alignarena.errors import InputError, unknown
 from alignarena.files.access import FilePath, read_text
 from alignarena.files.tables import MISSING, Table, column_names, number
 from alignarena.labelled import LabelledGraph
 
 Attributes = FilePath | Mapping[Hashable, Mapping[str, Any]]
 _Columns = dict[str, list[str]]
+_ID_FIRST = "The first column must hold the ids of this table's own graph"
 
 
 def attach_attributes(
@@ -21,10 +22,15 @@ def attach_attributes(
     source_table: Attributes | None,
     target: LabelledGraph,
     target_table: Attributes | None,
+    names: Sequence[str] = (),
 ) -> tuple[LabelledGraph, LabelledGraph]:
-    if source_table is None or target_table is None:
+    """`names` chooses columns: from a graph's table, or with no table from the graph's own data."""
+    if source_table is None and target_table is None and not names:
+        return source, target
+    if (source_table is None or target_table is None) and not names:
         raise InputError("attributes can only be compared if both graphs have them")
-    first, second = _read(source_table, source), _read(target_table, target)
+    first = _chosen(source_table, source, names, "source")
+    second = _chosen(target_table, target, names, "target")
     if odd := sorted(first.keys() ^ second.keys()):
         side = "source" if odd[0] in first else "target"
         raise InputError(f"only the {side} attributes have the column {odd[0]!r}")
@@ -41,6 +47,15 @@ def attach_attributes(
     return attached(source, slice(split)), attached(target, slice(split, None))
 
 
+def _chosen(
+    table: Attributes | None, graph: LabelledGraph, names: Sequence[str], side: str
+) -> _Columns:
+    columns = _read(graph.node_data if table is None else table, graph)
+    for name in (name for name in names if name not in columns):
+        raise unknown(f"attribute of the {side}", name, columns)
+    return {name: columns[name] for name in names or columns}
+
+
 def _typed(cells: list[str]) -> np.typing.NDArray[Any]:
     numbers = {cell: number(cell) for cell in set(cells) - MISSING}
     if all(value is not None and np.isfinite(value) for value in numbers.values()):
@@ -53,8 +68,10 @@ def _read(given: Attributes, graph: LabelledGraph) -> _Columns:
         return _read_file(given, graph)
     if not isinstance(given, Mapping):
         raise InputError(f"attributes are a path or a dict, not {type(given).__name__}")
-    if unknown := [node for node in given if node not in graph.index]:
-        raise InputError(f"the attributes name {unknown[0]!r}, which is not a node of their graph")
+    if strangers := [node for node in given if node not in graph.index]:
+        raise InputError(
+            f"the attributes name {strangers[0]!r}, which is not a node of their graph"
+        )
     rows = [given.get(node, {}) for node in graph.ids]
     names = {name for row in rows for name in row}
     return {str(n): ["" if row.get(n) is None else str(row[n]) for row in rows] for n in names}
@@ -73,7 +90,8 @@ def _read_file(path: FilePath, graph: LabelledGraph) -> _Columns:
     for row in table.rows(skip=1):
         node = graph.ids_by_text.get(row.at(start))
         if node is None:
-            raise table.error(row.line, f"{row.at(start)!r} is not a node of its graph")
+            cause = f"{row.at(start)!r} is not a node of its graph"
+            raise table.error(row.line, cause + graph.hint(row.at(start), _ID_FIRST))
         if node in cells:
             raise table.error(row.line, f"{node!r} already has a row")
         if len(row.fields) > len(header):

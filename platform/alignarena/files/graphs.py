@@ -1,6 +1,7 @@
 """Reads a graph from whatever form the user has it in."""
 
 import os
+import re
 from pathlib import Path
 from typing import Any
 
@@ -10,10 +11,26 @@ import scipy
 from alignarena.errors import InputError
 from alignarena.files.access import read_text
 from alignarena.files.edge_list import parse_edge_list
+from alignarena.files.line_formats import read_leda, read_pajek, read_sif
 from alignarena.files.matrix_market import parse_matrix_market
+from alignarena.files.node_formats import read_gexf, read_gml, read_graphml
+from alignarena.files.npz import read_npz
 from alignarena.labelled import LabelledGraph
 
-_OTHER_SUFFIXES = {".gexf", ".gml", ".graphml", ".gw", ".json", ".net", ".sif", ".xml"}
+_READERS = {
+    ".graphml": read_graphml,
+    ".gexf": read_gexf,
+    ".gml": read_gml,
+    ".net": read_pajek,
+    ".paj": read_pajek,
+    ".gw": read_leda,
+    ".leda": read_leda,
+    ".sif": read_sif,
+    ".npz": read_npz,
+}
+_OTHER_FORMAT = re.compile(
+    r"<\?xml|<graphml|<gexf|\*vertices|\*network|leda\.graph|graph\s*\[|creator \""
+)
 
 
 def read_graph(given: Any, header: bool | None = None) -> LabelledGraph:
@@ -32,10 +49,16 @@ def read_graph(given: Any, header: bool | None = None) -> LabelledGraph:
 
 
 def _read_file(path: Path, header: bool | None) -> LabelledGraph:
-    suffix = path.suffix.lower()
-    if suffix in _OTHER_SUFFIXES:
-        raise InputError(f"{path}: cannot read {suffix} files; save an edge list or Matrix Market")
+    suffix = Path(path.name.lower().removesuffix(".gz")).suffix
+    if suffix in _READERS:
+        return _READERS[suffix](path)
     text = read_text(path)
-    if suffix == ".mtx" or text[:100].lstrip("% \n").lower().startswith("matrixmarket"):
+    start = text[:200].lstrip("% \n").lower()
+    if suffix == ".mtx" or start.startswith("matrixmarket"):
         return parse_matrix_market(path, text)
+    if suffix == ".json" or _OTHER_FORMAT.match(start):
+        raise InputError(
+            f"{path} is no edge list. Other formats are known by their names' ends: "
+            f".mtx, {', '.join(_READERS)}"
+        )
     return parse_edge_list(path, text, header)

@@ -39,7 +39,7 @@ def read_links(given: Links, source: LabelledGraph, target: LabelledGraph) -> In
     return as_links(sorted((source.index[u], target.index[v]) for u, v in forward.items()))
 
 
-def read_mapping(given: Links, source: LabelledGraph, target: LabelledGraph) -> Alignment:
+def read_candidates(given: Links, source: LabelledGraph, target: LabelledGraph) -> Alignment:
     """Several rows for one source are its candidates: ranked by score, or tied without one."""
     links = _links(given, source, target)
     counts = Counter(link.source for link in links)
@@ -85,7 +85,8 @@ def _links(given: Links, source: LabelledGraph, target: LabelledGraph) -> list[_
         for side, node, graph in (("source", link.source, source), ("target", link.target, target)):
             if node not in graph.index:
                 swapped = all(u in target.index and v in source.index for _, u, v, _ in links)
-                hint = ". The columns look swapped" if swapped else ""
+                absent = "An edge list has no node that lacks an edge"
+                hint = ". The columns look swapped" if swapped else graph.hint(node, absent)
                 raise InputError(f"{link.where}: {node!r} is not a node of the {side} graph{hint}")
     return links
 

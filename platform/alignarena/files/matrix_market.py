@@ -6,20 +6,15 @@ from typing import Any
 import scipy
 
 from alignarena.errors import InputError
-from alignarena.files.access import FilePath
+from alignarena.files.access import FilePath, check_node_count
 from alignarena.labelled import LabelledGraph
-
-MAX_NODES = 20_000_000
 
 
 def parse_matrix_market(path: FilePath, text: str) -> LabelledGraph:
     content = text.strip().encode() + b"\n"
     try:
         rows, columns, entries, layout, _, symmetry = scipy.io.mminfo(io.BytesIO(content))
-        if max(rows, columns) > MAX_NODES:
-            raise ValueError(
-                f"it declares {max(rows, columns):,} nodes; the limit is {MAX_NODES:,}"
-            )
+        check_node_count(path, max(rows, columns))
         if rows != columns:
             raise ValueError(f"an adjacency matrix must be square, not {rows} x {columns}")
         # SciPy allocates what the header declares before it reads a line.
@@ -30,5 +25,7 @@ def parse_matrix_market(path: FilePath, text: str) -> LabelledGraph:
         if symmetry != "general":  # undo SciPy's mirroring, which would be reported as repeats
             matrix = scipy.sparse.tril(matrix)
         return LabelledGraph.from_matrix(matrix, ids, format="Matrix Market")
+    except InputError:
+        raise
     except (ValueError, OverflowError) as error:
         raise InputError(f"{path}: {error}") from None

@@ -15,6 +15,7 @@ class RefiNA(Refiner):
     """
 
     name = "refina"
+    family = "consensus"
     citation = (
         "Heimann, Chen, Vahedian and Koutra, Refining Network Alignment to Improve Matched "
         "Neighborhood Consistency, SDM 2021"

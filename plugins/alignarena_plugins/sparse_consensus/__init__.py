@@ -15,6 +15,7 @@ class SparseConsensus(Refiner):
     """
 
     name = "sparse-consensus"
+    family = "consensus"
     uses = ("attributes", "seeds")
 
     rounds: int = Field(

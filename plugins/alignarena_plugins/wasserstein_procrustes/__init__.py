@@ -14,6 +14,7 @@ class WassersteinProcrustes(SpaceAligner):
     """
 
     name = "wasserstein-procrustes"
+    family = "wasserstein"
     citation = (
         "Grave, Joulin and Berthet, Unsupervised Alignment of Embeddings with Wasserstein "
         "Procrustes, AISTATS 2019; Chen, Heimann, Vahedian and Koutra, CONE-Align, CIKM 2020"

@@ -1,0 +1,61 @@
+"""Writes a small package that offers one stage."""
+
+import re
+import tempfile
+from pathlib import Path
+
+import jinja2
+
+from alignarena.errors import InputError, unknown
+from alignarena.files.access import FilePath, opening
+from alignarena.registry import HOOKS, STAGE_KINDS, installed
+
+_PIPELINES = {
+    "embedder": "{}+nearest",
+    "aligner": "degree-profile+{}+nearest",
+    "matcher": "degree-profile+{}",
+    "refiner": "cone-align+{}",
+}
+
+
+def new_plugin(name: str, kind: str, parent: FilePath = ".") -> Path:
+    """Creates the folder `name`, whole or not at all."""
+    if kind not in STAGE_KINDS:
+        raise unknown("kind of stage", kind, STAGE_KINDS)
+    if name == "none" or not re.fullmatch(r"[A-Za-z]([A-Za-z0-9_-]{0,60}[A-Za-z0-9])?", name):
+        raise InputError(
+            f"{name!r} cannot name a stage: use letters, digits and -, as in my-{kind}"
+        )
+    for entry in (
+        entry for entry in installed().entries(*STAGE_KINDS, "preset") if entry.name == name
+    ):
+        raise InputError(f"{entry.package} already offers the {entry.kind} {name}")
+    if (folder := Path(parent, name)).exists():
+        raise InputError(f"{folder} already exists")
+    words = re.split("[-_]+", name.lower())
+    module = "_".join([*words, "plugin"])
+    facts = {"name": name, "kind": kind, "module": module, "hook": HOOKS[kind]}
+    facts |= {
+        "cls": "".join(map(str.title, words)) + "Stage",
+        "pipeline": _PIPELINES[kind].format(name),
+    }
+    files = {
+        "pyproject": "pyproject.toml",
+        "readme": "README.md",
+        "module": f"{module}.py",
+        "test": f"test_{module}.py",
+    }
+    templates = jinja2.Environment(
+        loader=jinja2.PackageLoader("alignarena.authoring"),
+        keep_trailing_newline=True,
+        trim_blocks=True,
+    )
+    with opening(folder), tempfile.TemporaryDirectory(dir=parent, prefix=".") as scratch:
+        draft = Path(scratch, name)
+        draft.mkdir()
+        for template, file in files.items():
+            (draft / file).write_text(
+                templates.get_template(f"{template}.jinja").render(facts), "utf-8"
+            )
+        draft.rename(folder)
+    return folder

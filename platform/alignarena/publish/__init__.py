@@ -1,0 +1,1 @@
+"""Pages, figures and exports. Whatever a user or a plugin named stays text in all of them."""

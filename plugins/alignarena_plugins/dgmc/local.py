@@ -1,0 +1,49 @@
+"""Local feature matching."""
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import cross_entropy, normalize
+
+from alignarena import Problem
+from alignarena_plugins.attributes import hashed_attributes
+from alignarena_plugins.dgmc import Learner
+from alignarena_plugins.dgmc.layers import Neighbourhoods, Network
+
+_DEGREES = 32
+_ATTRIBUTES = 256
+_LINKS_IN_AN_UPDATE = 512
+
+
+def features(problem: Problem, device: str) -> Tensor:
+    """The one-hot degree, with one column for all that are higher; its log; and the attributes."""
+    degrees = np.append(problem.source.degrees, problem.target.degrees)
+    columns = [
+        np.eye(_DEGREES - 1)[np.minimum(degrees, _DEGREES - 2)],
+        np.log1p(degrees)[:, None] / 4,
+    ]
+    if problem.source.edge_attributes:  # then they are the features, and the degree is incidental
+        columns = [np.full((len(degrees), _DEGREES), _DEGREES**-0.5)]
+    if problem.has("attributes"):
+        columns = [*(column / 4 for column in columns), hashed_attributes(problem, _ATTRIBUTES)]
+    return torch.tensor(np.hstack(columns), dtype=torch.float32, device=device)
+
+
+class Local(nn.Module):
+    def __init__(self, options: Learner, like: Neighbourhoods, inputs: int) -> None:
+        super().__init__()
+        self.network = Network(like, inputs, options.width, options.layers)
+        self.log_sharpness = nn.Parameter(torch.tensor(2.5))
+        self.log_own_weight = nn.Parameter(torch.tensor(0.3))
+
+    def forward(self, rows: Tensor, graphs: Neighbourhoods) -> tuple[Tensor, ...]:
+        """The two embeddings, scaled so that their inner products are the scores."""
+        own = normalize(rows[:, _DEGREES:]) * self.log_own_weight.exp()
+        both = normalize(torch.cat([normalize(self.network(rows, graphs)), own], dim=1))
+        return (both * (self.log_sharpness / 2).exp()).split(graphs.sizes)
+
+
+def local_loss(sides: tuple[Tensor, Tensor], links: Tensor, rng: np.random.Generator) -> Tensor:
+    """The negative log-likelihood of a sample of the links, against all targets."""
+    sources, targets = links[rng.permutation(len(links))[:_LINKS_IN_AN_UPDATE]].T
+    return cross_entropy(sides[0][sources] @ sides[1].T, targets)

@@ -1,0 +1,132 @@
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import alignarena as aa
+from support import COMMAND, run_once
+
+KINDS = {
+    "embedder": "{}+nearest",
+    "aligner": "xnetmf+{}+nearest",
+    "matcher": "xnetmf+{}",
+    "refiner": "regal+{}",
+}
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_a_new_plugin_conforms_and_mixes(cli, kind):
+    assert cli("plugin", "new", "my-stage", "--kind", kind).status == 0
+    assert cli("plugin", "check", "my-stage", "--plugin", "my-stage/my_stage_plugin.py").status == 0
+    assert (
+        run_once(KINDS[kind].format("my-stage"), "powerlaw[nodes=100]").metrics["hits_at_1"] > 0.9
+    )
+
+
+def test_a_new_plugin_installs_and_passes_its_own_test(tmp_path):
+    aa.new_plugin("fresh", "refiner")
+    pip = [sys.executable, "-m", "pip", "install", "--no-build-isolation", "--no-index"]
+    subprocess.run([*pip, "--target", "site", "./fresh"], check=True, capture_output=True)
+    installed = {"env": os.environ | {"PYTHONPATH": str(tmp_path / "site")}, "text": True}
+    listed = json.loads(
+        subprocess.check_output([COMMAND, "list", "refiner", "--json"], **installed)
+    )
+    assert ("fresh", "alignarena-fresh") in [(row["name"], row["package"]) for row in listed]
+    assert "1 passed" in subprocess.check_output(
+        [sys.executable, "-m", "pytest", "-q"], cwd="fresh", **installed
+    )
+
+
+@pytest.mark.parametrize(
+    ("name", "kind", "message"),
+    [
+        ("../up", "refiner", "cannot name"),
+        ("refina", "matcher", "already offers"),
+        ("x", "refinr", "did you mean"),
+        ("taken", "refiner", "already exists"),
+    ],
+)
+def test_a_scaffold_that_cannot_be_made_changes_nothing(cli, name, kind, message):
+    Path("taken").mkdir()
+    ran = cli("plugin", "new", name, "--kind", kind)
+    assert (ran.status, message in ran.err, list(Path().rglob("*"))) == (2, True, [Path("taken")])
+
+
+def degrees(problem):
+    return [graph.degrees[:, None].astype(float) for graph in (problem.source, problem.target)]
+
+
+def forces_a_change(problem, context):
+    problem.source.indices.flags.writeable = True
+    problem.source.indices[:2] = problem.source.indices[1::-1].copy()
+    return aa.Embeddings(*degrees(problem))
+
+
+FAULTY = {
+    "shapes and finite values": lambda p, c: aa.Embeddings(*(d * np.nan for d in degrees(p))),
+    "inputs unchanged": forces_a_change,
+    "same seed, same result": lambda p, c: aa.Embeddings(
+        *(d + np.random.rand(*d.shape) for d in degrees(p))
+    ),
+    "unequal sizes": lambda p, c: aa.Embeddings(*np.array(degrees(p))),
+    "isolated nodes": lambda p, c: aa.Embeddings(
+        *([[1 / int(x)] for x in d[:, 0]] for d in degrees(p))
+    ),
+    "tiny graphs": lambda p, c: aa.Embeddings(*(d - d[5] for d in degrees(p))),
+    "no gain from node order": lambda p, c: aa.Embeddings(
+        *(np.arange(len(d))[:, None] for d in degrees(p))
+    ),
+}
+
+
+@pytest.mark.parametrize("check", FAULTY)
+def test_each_check_catches_its_fault_and_says_how_to_fix_it(check):
+    class Faulty(aa.Embedder):
+        name = "faulty"
+
+        def embed(self, problem, context):
+            return FAULTY[check](problem, context)
+
+    assert [each.name for each in aa.check_stage(Faulty) if not each.passed] == [check]
+    with pytest.raises(AssertionError, match=r"To fix it: [A-Z]"):
+        aa.assert_conforms(Faulty)
+
+
+def test_a_function_is_a_stage_with_options_in_a_worker_too():
+    @aa.register(kind="matcher")
+    def by_degree(problem, context, power: float = 1.0):
+        """Compares degrees."""
+        gaps = problem.source.degrees[:, None] - problem.target.degrees
+        return aa.Alignment.from_matrix(-power * np.abs(gaps))
+
+    right, reversed_ = aa.run(
+        datasets="karate", pipelines=["by-degree", "by-degree[power=-1]"]
+    ).records
+    assert (right.metrics["hits_at_1"], reversed_.metrics["hits_at_1"]) == (
+        pytest.approx(11 / 34, abs=0.01),
+        0,
+    )
+    assert aa.installed().find("by-degree", "matcher").description == "Compares degrees."
+    with pytest.raises(aa.InputError, match=r"must take \(problem, alignment, context\)"):
+        aa.register(by_degree, kind="refiner")
+
+
+@pytest.mark.parametrize(
+    ("source", "message"),
+    [
+        ("x = 1\nimport missing_library", "mine.py, line 2: ModuleNotFoundError"),
+        ("def broken(:", "SyntaxError.*line 1"),
+        ("x = 1", "offers nothing"),
+        (
+            "import alignarena as aa\np = aa.Preset('cascade', 'faq', '')",
+            "alignarena already offers",
+        ),
+    ],
+)
+def test_a_faulty_plugin_file_gets_one_line(write, source, message):
+    with pytest.raises(aa.InputError, match=message):
+        aa.load_plugin(write("mine.py", source))

@@ -1,0 +1,81 @@
+import re
+import subprocess
+import sys
+import threading
+from contextlib import ExitStack, contextmanager
+
+import pytest
+
+import alignarena as aa
+from support import MISBEHAVING, answers, are_gone, marks, run, wait_until
+
+distributed = pytest.importorskip("distributed", reason="needs the extra `cluster`")
+
+
+@contextmanager
+def dask(program, *arguments, **popen):
+    command = [sys.executable, "-m", f"distributed.cli.dask_{program}", *arguments]
+    local = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+    with subprocess.Popen(command + local, stderr=subprocess.DEVNULL, **popen) as process:
+        try:
+            yield process
+        finally:
+            process.kill()
+
+
+@pytest.fixture
+def cluster(tmp_path):
+    """A scheduler and two workers on loopback. Each worker has a folder of its own."""
+    with ExitStack() as stack:
+        file = tmp_path / "scheduler.json"
+        stack.enter_context(dask("scheduler", "--port", "0", "--scheduler-file", str(file)))
+        wait_until(lambda: file.exists() and "}" in file.read_text())
+        address, workers = re.search(r"tcp://127.0.0.1:\d+", file.read_text())[0], []
+        for name in "ab":
+            (folder := tmp_path / name).mkdir()
+            options = "--no-nanny", "--nthreads", "1"
+            workers.append(stack.enter_context(dask("worker", address, *options, cwd=folder)))
+        with distributed.Client(address, set_as_default=False) as client:
+            client.wait_for_workers(2)
+        yield address, workers
+
+
+def test_a_cluster_gives_the_same_mappings_keeps_the_limits_and_outlives_a_worker(cluster):
+    address, workers = cluster
+    aa.load_plugin(MISBEHAVING)
+    grid = {"datasets": "karate", "noise": "remove:0.1", "trials": 10}
+    grid |= {"matchers": ["guess[pause=0.2]", "degree"], "refiners": ["none", "jiggle"]}
+
+    def kill_midway():
+        wait_until(lambda: len(marks("a/calls")) >= 2)
+        workers[0].kill()
+
+    killer = threading.Thread(target=kill_midway)
+    killer.start()
+    remote = aa.run(out="remote", scheduler=address, **grid)
+    killer.join()
+    assert (workers[0].wait(5), marks("calls")) == (-9, [])
+    assert len(answers(remote)) == 40
+    assert answers(remote) == answers(run(out="local", **grid))
+    wait_until(lambda: are_gone(marks("a/calls")))
+
+    faults = [f"guess+fault[how={how}]" for how in ("hang", "segfault")]
+    records = aa.run(datasets="karate", pipelines=faults, scheduler=address, timeout=0.5).records
+    assert [record.status for record in records] == ["timeout", "crashed"]
+
+    for stage, found in (
+        (aa.installed().find("degree", "matcher").value, "alignarena 0"),
+        (Absent, "none"),
+    ):
+        aa.installed().add(aa.Entry(stage, "alignarena", "9.9"))
+        with pytest.raises(
+            aa.InputError, match=f"Dask worker tcp.* {stage.name} is alignarena 9.9.* has {found}"
+        ):
+            aa.run(datasets="karate", pipelines=stage.name, scheduler=address)
+
+
+class Absent(aa.GraphMatcher):
+    name = "absent"
+
+    def match(self, problem, context):
+        raise NotImplementedError

@@ -1,0 +1,130 @@
+import json
+from pathlib import Path
+
+import networkx as nx
+import pytest
+
+import alignarena as aa
+from support import run
+
+
+def planned(suite=None, **settings):
+    return [trial for trial, _ in aa.dry_run(suite, **settings).trials]
+
+
+def test_stages_combine_as_a_product():
+    stages = {
+        "embedders": ["netmf", "spectral"],
+        "matchers": ["greedy", "degree"],
+        "refiners": ["none", "assign"],
+    }
+    assert sorted(trial.pipeline for trial in planned(datasets="karate", **stages)) == sorted(
+        start + end
+        for start in ("netmf+greedy", "spectral+greedy", "degree")
+        for end in ("", "+assign")
+    )
+
+
+def test_a_dry_run_shows_what_is_done_and_skipped_and_writes_nothing(cli):
+    run(out="results", datasets="karate", pipelines="degree")
+    before = sorted(Path().rglob("*"))
+    command = "run --dataset karate --trials 3 --dry-run"
+    command += " --embedder rwr --embedder none --matcher nearest --matcher degree"
+    plan = json.loads(cli(*command.split(), "--json").out)
+    assert [(row["pipeline"], row["to_run"], row["done"]) for row in plan["trials"]] == [
+        ("degree", 2, 1)
+    ]
+    assert {row["pipeline"]: row["reason"] for row in plan["skipped"]} == {
+        "nearest": "the matcher nearest cannot come first",
+        "rwr+nearest": "rwr needs seeds, which the structure track hides",
+    }
+    assert "3 trials: 2 to run, 1 done, 0 failed" in cli(*command.split()).out
+    assert sorted(Path().rglob("*")) == before
+
+
+def test_any_option_can_be_a_list(write):
+    suite = """
+    datasets = "powerlaw"
+    seed_share = [0, 0.1]
+    seed = [1, 2]
+    pipelines = ["cone-align", "degree"]
+    [options]
+    netmf.dim = [8, 16]
+    netmf.window = 3
+    powerlaw.nodes = [20, 30]
+    """
+    trials = planned(write("suite.toml", suite))
+    assert len({trial.id for trial in trials}) == len(trials) == 2 * 2 * 2 * 3
+    assert {trial.pipeline.split("+")[0] for trial in trials} == {
+        "degree",
+        "netmf[dim=8,window=3]",
+        "netmf[dim=16,window=3]",
+    }
+
+
+def test_experiments_change_the_suites_keys_and_options_change_both(write):
+    path = write(
+        "suite.toml",
+        'trials = 2\npipelines = "random"\n[experiments.a]\ndatasets = "karate"\n'
+        '[experiments.b]\ndatasets = "florentine"\nmatchers = "degree"\ntrials = 3\n',
+    )
+    assert [trial.pipeline for trial in planned(path)] == ["random"] * 2 + ["degree"] * 3
+    assert [trial.pipeline for trial in planned(path, only=["b"], trials=1, pipelines="faq")] == [
+        "faq"
+    ]
+
+
+def test_a_suite_can_name_the_users_own_files(tmp_path, write):
+    (tmp_path / "mine").mkdir()
+    graph = nx.powerlaw_cluster_graph(40, 3, 0.3, seed=0)
+    write("mine/a.txt", "".join(f"a{u} a{v}\n" for u, v in graph.edges))
+    nx.write_graphml(graph, "mine/b.graphml")
+    write("mine/truth.tsv", "".join(f"a{u}\t{u}\n" for u in graph))
+    suite = write(
+        "mine/suite.toml",
+        'datasets = ["pair", "single"]\npipelines = "cascade"\n'
+        '[graphs.pair]\nsource = "a.txt"\ntarget = "b.graphml"\ntruth = "truth.tsv"\n'
+        '[graphs.single]\nsource = "a.txt"\n',
+    )
+    assert [record.metrics["hits_at_1"] for record in run(suite, out="out").records] == [1, 1]
+    assert aa.verify("out", suite).problems == []
+    assert all("mine" not in path.read_text() for path in Path("out/records").iterdir())
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("dataset = ['karate']", "did you mean 'datasets'"),
+        ("trials = 0", "trials: Input should be greater"),
+        ("trials = ", "line 1"),
+        ("memory = 'lots'", "memory: "),
+        ("pipelines = ['cone-align']", "nothing to run on"),
+        ("datasets = ['karate']", "nothing to run"),
+        ("datasets = 'karate'\nembedders = 'netmf'", "needs a --matcher"),
+        ("datasets = 'karate'\nmatchers = 'parrot'", "nothing to run: parrot needs seeds"),
+        ("datasets = 'karate'\nmatchers = 'degree'\nrefiners = 'refin'", "refiners: .*'refina'"),
+        ("datasets = 'karat'\npipelines = 'degree'", "suite: datasets: .*'karate'"),
+        ("datasets = 'karate'\npipelines = 'degree'\nnoise = 'add'", "noise: .*needs a level"),
+        (
+            "datasets = 'karate'\npipelines = 'faq'\noptions.faq.steps = [1, 0]",
+            "options: faq: steps",
+        ),
+        ("datasets = 'karate'\npipelines = 'faq'\noptions.fqa.steps = 1", "options: .*'faq'"),
+        ("[experiments.one]\ntrails = 2", "experiments.one: .*'trials'"),
+        ("[graphs.g]\nsource = 'a'\ntarget = 'b'", "graphs.g: give both"),
+        ("[graphs.g]\nsource = 'a'\ntruht = 'b'", "graphs.g.truht"),
+        ("datasets = 'g'\npipelines = 'faq'\n[graphs.g]\nsource = 'a.txt'", "a.txt: No such file"),
+        ("datasets = ['karate', 'regular[nodes=5]']\npipelines = 'faq'", "less than nodes"),
+    ],
+)
+def test_a_mistake_in_a_suite_stops_the_run_before_it_starts(write, tmp_path, text, message):
+    with pytest.raises(aa.InputError, match=message):
+        aa.run(write("suite.toml", text + "\n"), out=tmp_path / "out")
+    assert not (tmp_path / "out").exists()
+
+
+@pytest.mark.parametrize("entry", aa.installed().entries("suite"), ids=lambda entry: entry.name)
+def test_the_built_in_suites_name_things_that_exist(entry):
+    from alignarena.sweep.plan import Plan
+
+    assert len(Plan.of(entry.value)) > 0

@@ -1,0 +1,133 @@
+import random
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+
+import alignarena as aa
+from support import COMMAND, MISBEHAVING, answers, are_gone, marks, run, wait_until
+
+GRID = {"datasets": "karate", "noise": "remove:0.1", "trials": 20, "matchers": "guess[pause=0.02]"}
+REFINERS = ["none", "jiggle", "jiggle[nodes=5]"]
+
+
+@pytest.fixture(autouse=True)
+def _plugin():
+    aa.load_plugin(MISBEHAVING)
+
+
+def start(*options):
+    grid = "--dataset karate --noise remove:0.1 --trials 20 --matcher guess[pause=0.02]".split()
+    refiners = [word for name in REFINERS for word in ("--refiner", name)]
+    command = [COMMAND, "run", "--plugin", MISBEHAVING, *(options or grid + refiners)]
+    return subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True)
+
+
+def stored():
+    return {path: path.read_bytes() for path in Path("results/records").glob("[!.]*.json")}
+
+
+def test_a_sweep_that_is_killed_again_and_again_ends_with_the_same_mappings():
+    rng = random.Random(0)
+    for _ in range(3):
+        before = stored()
+        with start() as sweep:
+            wait_until(lambda: len(stored()) > len(before))  # noqa: B023
+            time.sleep(rng.uniform(0, 0.1))
+            sweep.kill()
+        assert stored().items() >= before.items()
+        assert all(
+            aa.Results.load("results").alignment(r) for r in aa.Results.load("results").records
+        )
+    assert len(stored()) < 60
+    wait_until(lambda: are_gone(marks("calls")))
+    resumed = answers(aa.run(out="results", refiners=REFINERS, **GRID))
+    assert len(resumed) == 60
+    assert resumed == answers(aa.run(out="two", jobs=2, refiners=REFINERS, **GRID))
+    unshared = [
+        answers(run(out=f"alone{i}", refiners=name, **GRID)) for i, name in enumerate(REFINERS)
+    ]
+    assert resumed == unshared[0] | unshared[1] | unshared[2]
+
+
+def test_two_runs_can_write_to_one_folder():
+    with start() as first, start() as second:
+        first.communicate(), second.communicate()
+    assert (first.returncode, second.returncode, len(stored())) == (0, 0, 60)
+    assert aa.verify("results").problems == []
+
+
+@pytest.mark.parametrize(
+    ("stop", "jobs"), [(signal.SIGINT, "1"), (signal.SIGINT, "2"), (signal.SIGKILL, "1")]
+)
+def test_a_stopped_sweep_takes_its_hung_worker_along_and_records_no_failure(stop, jobs):
+    with start(*"--dataset karate --pipeline guess+fault[how=hang] --jobs".split(), jobs) as sweep:
+        wait_until(lambda: len(marks("children")) == 3)
+        sweep.send_signal(stop)
+        notes = sweep.communicate(timeout=20)[1]
+    assert (sweep.returncode != 0, "Traceback" in notes, stored()) == (True, False, {})
+    wait_until(lambda: are_gone(marks("children")))
+
+
+def test_only_what_is_missing_runs_whatever_the_order():
+    run(out="out", datasets="karate", pipelines=["guess", "guess+jiggle"], trials=2)
+    assert len(marks("calls")) == 2
+    again = run(out="out", datasets="karate", pipelines=["guess+jiggle", "guess"], trials=3)
+    assert (len(marks("calls")), len(again.records)) == (3, 6)
+
+
+def test_each_pipeline_is_charged_the_whole_of_a_shared_prefix():
+    records = run(datasets="karate", matchers="guess", refiners=REFINERS).records
+    assert len(marks("calls")) == 1
+    assert len({record.stage_seconds[0] for record in records}) == 1
+    assert [len(record.stage_seconds) for record in records] == [1, 2, 2]
+
+
+def test_a_failure_is_kept_until_a_retry_or_another_limit():
+    settings = {"out": "out", "datasets": "karate", "pipelines": "guess+fault[how=raise]"}
+    assert run(**settings).records[0].status == "crashed"
+    Path("mended").touch()
+    assert run(**settings).records[0].status == "crashed"
+    assert [state for _, state in aa.dry_run(**settings).trials] == ["failed"]
+    assert [state for _, state in aa.dry_run(timeout=9, **settings).trials] == ["to run"]
+    assert run(retry_failed=True, **settings).records[0].status == "ok"
+    assert [record.status for record in aa.Results.load("out").records] == ["ok"]
+    assert not any(Path("out/logs").iterdir())
+
+
+def test_editing_a_plugin_reruns_it_and_nothing_else(write):
+    source = (
+        "import alignarena as aa\n@aa.register(kind='refiner')\ndef mine(p, a, c):\n    return a\n"
+    )
+    settings = {"out": "out", "datasets": "karate", "pipelines": ["guess", "guess+mine"]}
+    aa.load_plugin(write("mine.py", source))
+    run(**settings)
+    aa.load_plugin(write("mine.py", source))
+    assert [state for _, state in aa.dry_run(**settings).trials] == ["done", "done"]
+    aa.load_plugin(write("mine.py", source.replace("return a", "return a.top(1)")))
+    assert [state for _, state in aa.dry_run(**settings).trials] == ["done", "to run"]
+    run(**settings)
+    assert sum("guess+mine @" in row.pipeline for row in aa.Results.load("out").leaderboard()) == 2
+
+
+def test_a_notebooks_stage_is_known_by_its_code_and_by_what_it_calls():
+    cell = """
+import alignarena as aa
+K = {k}
+def helper(alignment):
+    return alignment.top(K) if "x" in {{"x", "y", "z"}} else None
+@aa.register
+class Mine(aa.Refiner):
+    name = "mine"
+    def refine(self, problem, alignment, context):
+        return helper(alignment)
+print(aa.dry_run(datasets="karate", pipelines="random+mine").trials[0][0].id, {other})
+"""
+    cells = [cell.format(k=k, other=other) for k, other in ((1, 0), (1, 5), (2, 0))]
+    first, same, edited = (
+        subprocess.check_output([sys.executable, "-c", c]).split()[0] for c in cells
+    )
+    assert first == same != edited
