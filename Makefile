@@ -12,6 +12,7 @@ install: .venv/installed
 
 demo: install
 	$(BIN)/alignarena run quick --out results/quick
+	$(BIN)/alignarena leaderboard build results/quick --out results/quick/site
 
 test: install
 	$(BIN)/pytest

@@ -14,8 +14,10 @@ class Grampa(GraphMatcher):
     """
 
     name = "grampa"
-    citation = "Fan, Mao, Wu and Xu, Spectral Graph Matching and Regularized "
-    "Quadratic Relaxations, ICML 2020"
+    citation = (
+        "Fan, Mao, Wu and Xu, Spectral Graph Matching and Regularized Quadratic Relaxations, "
+        "ICML 2020"
+    )
 
     eta: float = Field(0.2, gt=0, description="Bandwidth of the comparison of eigenvalues")
 

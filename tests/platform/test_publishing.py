@@ -161,7 +161,7 @@ def test_the_heat_map_and_the_families(results):
     tables = Board.of(results.records).tables
     means = results.to_frame().groupby("pipeline")["hits_at_1"].mean()
     expected = {"none": means["regal"], "refina": means["regal+refina"]}
-    assert analysis.stage_grid(tables).cells == {"xnetmf+nearest": pytest.approx(expected)}
+    assert analysis.stage_grid(tables).cells == {"regal": pytest.approx(expected)}
     pairs = {
         (duel.consensus.pipeline, duel.wasserstein.pipeline) for duel in analysis.duels(tables)
     }

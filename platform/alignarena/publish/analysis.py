@@ -7,6 +7,7 @@ from statistics import fmean
 from typing import NamedTuple
 
 from alignarena.leaderboard import Row, Table, grouped
+from alignarena.randomness import digest
 from alignarena.records import Record
 
 MAX_CURVES = 8
@@ -93,28 +94,30 @@ class Grid(NamedTuple):
 
 
 def stage_grid(tables: list[Table]) -> Grid | None:
+    """A start is named by the pipeline that runs it with no refiner."""
     found: dict[tuple[str, str], dict[str, float]] = {}
+    names: dict[str, str] = {}
     for table in tables:
         for row in table.rows:
             stages = table.records[row.pipeline][0].stages
             refiners = [stage.name for stage in stages if stage.kind == "refiner"]
             if row.rank and stages[0].kind == "embedder" and len(refiners) <= 1:
-                start = "+".join(stage.name for stage in stages if stage.kind != "refiner")
-                # Of several settings the last and worst stands, so that none is picked.
+                start = digest([(s.name, s.options) for s in stages if s.kind != "refiner"])
+                if not refiners:
+                    names[start] = row.pipeline
+                names.setdefault(start, row.pipeline.rpartition("+")[0] or row.pipeline)
+                # Of a refiner's settings the last and worst stands, so that none is picked.
                 found.setdefault((start, "".join(refiners) or "none"), {})[table.title] = row.hits
-    starts = Counter(start for start, _ in found)
-    found = {cell: own for cell, own in found.items() if starts[cell[0]] > 1}
+    counts = Counter(start for start, _ in found)
+    found = {(names[start], r): own for (start, r), own in found.items() if counts[start] > 1}
     shared = sorted(set.intersection(*map(set, found.values()))) if found else []
     if not shared:
         return None
     cells: dict[str, dict[str, float]] = {}
     for (start, refiner), own in sorted(found.items()):
         cells.setdefault(start, {})[refiner] = fmean(own[title] for title in shared)
-    return Grid(
-        cells,
-        sorted({refiner for _, refiner in found}, key=lambda name: (name != "none", name)),
-        shared,
-    )
+    columns = sorted({refiner for _, refiner in found}, key=lambda name: (name != "none", name))
+    return Grid(cells, columns, shared)
 
 
 class Effect(NamedTuple):
