@@ -34,11 +34,11 @@ class Pairs(ABC):
     def loads(self, matching: Tensor) -> Tensor:
         """The column sums of S."""
 
-    def logits(self, scores: Tensor, sinkhorn: bool) -> Tensor:
+    def logits(self, scores: Tensor, sinkhorn: bool, steps: int = _SINKHORN_STEPS) -> Tensor:
         """log S, whose rows sum to 1. With Sinkhorn, its columns approach a sum of at most 1."""
         scores = scores + self._bar
         toll = scores.new_zeros(self.n_targets)
-        for _ in range(_SINKHORN_STEPS * sinkhorn):
+        for _ in range(steps * sinkhorn):
             loads = self.loads((scores - self.spread(toll)).softmax(1) * self.allowed)
             toll = (toll + (loads + 1e-6).log()).relu()
         return (scores - self.spread(toll)).log_softmax(1)

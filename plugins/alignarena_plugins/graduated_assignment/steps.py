@@ -37,7 +37,7 @@ def on_candidates(
     graphs = [(graph.indptr, graph.indices) for graph in (problem.source, problem.target)]
     for step in context.steps(len(scales)):
         gradient = 2 * _votes(*graphs[0], *graphs[1], pairs.targets.numpy(), matching)
-        logits = pairs.logits(torch.from_numpy(scales[step] * gradient), sinkhorn=True)
+        logits = pairs.logits(torch.from_numpy(scales[step] * gradient), True, _SINKHORN_STEPS)
         matching = (logits.exp() * pairs.allowed).numpy()
     return pairs.alignment(logits)
 
