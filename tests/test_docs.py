@@ -1,38 +1,63 @@
+import csv
 import re
+import shlex
 from pathlib import Path
 
 import pytest
 
 import alignarena as aa
+from stage_reference import reference
 
 ROOT = Path(__file__).parents[1]
-PAGES = {
-    page.name: page.read_text("utf-8") for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]
-}
+PATHS = [ROOT / "README.md", *ROOT.glob("docs/*.md")]
+PAGES = {path.name: path.read_text("utf-8") for path in PATHS}
+SCRIPTS = [page for page, text in PAGES.items() if "```python" in text and page != "tutorials.md"]
 
 
 def examples(page, language):
     return re.findall(rf"```{language}\n(.*?)```", PAGES[page], re.DOTALL)
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if examples(page, "python")])
+@pytest.mark.parametrize("page", SCRIPTS)
 def test_the_python_examples_run(page, capsys):
     exec("\n".join(examples(page, "python")), {"__name__": "example"})
     assert capsys.readouterr().out
 
 
-def test_the_tutorials_refiner_helps():
-    names = {"__name__": "example"}
-    exec("\n".join(examples("plugins.md", "python")), names)
-    before, after = names["results"].to_frame()["hits_at_1"]
-    assert after > before
+def follow_tutorial(number, cli):
+    code, commands = (examples("tutorials.md", language)[number] for language in ("python", "sh"))
+    Path(code.split()[1]).write_text(code)
+    for command in commands.replace("\\\n", "").splitlines():
+        assert cli(*shlex.split(command)[1:]).status == 0, command
 
 
-def test_the_example_suite_is_valid(write):
-    suite = aa.Suite.read(write("suite.toml", examples("benchmarks.md", "toml")[0]))
-    assert (len(suite.scenarios()), len(suite.contestants())) == (4, 2)
+def test_the_tutorials_refiner_helps_and_reaches_the_site(cli):
+    follow_tutorial(0, cli)
+    hits = {row.pipeline: row.hits for row in aa.Results.load("votes").leaderboard()}
+    assert hits["cone-align+vote"] > hits["cone-align"] < hits["cone-align+dgmc"]
+    assert "cone-align+vote" in Path("site/index.html").read_text("utf-8")
 
 
-def test_every_stage_and_preset_is_in_the_manual():
-    for entry in aa.installed().entries("embedder", "aligner", "matcher", "refiner", "preset"):
-        assert f"| `{entry.name}` |" in PAGES["pipelines.md"]
+def test_the_tutorials_dataset_and_metric(cli):
+    follow_tutorial(1, cli)
+    cascade, regal = csv.DictReader(Path("drift.csv").read_text().splitlines())
+    assert float(cascade["hub_hits"]) > float(regal["hub_hits"]) > 0
+
+
+def test_the_example_suites_are_valid(write):
+    for name, text in (("a.txt", "1 2\n2 3"), ("b.txt", "4 5\n5 6"), ("truth.tsv", "2\t5")):
+        write(name, text)
+    suites = (write("suite.toml", text) for text in examples("benchmarks.md", "toml"))
+    assert [len(aa.dry_run(suite).trials) for suite in suites] == [2 * 2 * 3 * 2 * 2, 2]
+
+
+def test_the_stage_reference_is_up_to_date():
+    assert PAGES["stages.md"] == reference(), "run `make docs`"
+
+
+@pytest.mark.parametrize("path", PATHS, ids=lambda path: path.name)
+def test_links_lead_somewhere(path):
+    for file, anchor in re.findall(r"\]\(([\w./-]*)(?:#([\w-]+))?\)", PAGES[path.name]):
+        target = path.parent / file if file else path
+        headings = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.MULTILINE)
+        assert anchor in ["", *(re.sub(r"[^\w-]", "", h.lower().replace(" ", "-")) for h in headings)]
