@@ -6,8 +6,9 @@ from alignarena.registry import STAGE_KINDS
 
 INTRODUCTION = """# Stage reference
 
-`make docs` writes this page from the built-in stages. `alignarena describe NAME` prints the same for
-any installed one. A stage *needs* what it cannot run without, and *uses* the rest when it is there."""
+`make docs` writes this page from the built-in stages. `alignarena describe NAME` prints the same
+for any installed one. A stage *needs* what it cannot run without, and *uses* the rest if it is
+there."""
 
 
 def table(header, rows):

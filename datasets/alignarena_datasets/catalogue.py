@@ -3,7 +3,7 @@
 import tomllib
 from functools import lru_cache
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import Any, ClassVar, cast
 
 import numpy as np
 from pydantic import create_model
@@ -39,9 +39,9 @@ def catalogue() -> list[type[Dataset]]:
     def define(name: str, facts: dict[str, Any]) -> type[Dataset]:
         layout = facts.get("layout", "edge-lists")
         base = _Keypoints if layout == "keypoints" else _Public
-        listed: Any = create_model(name, __base__=base, __doc__=facts["description"])
-        listed.name, listed.citation, listed.terms = name, facts["credit"], facts["terms"]
-        listed.files, listed.layout = tuple(files[path] for path in facts["files"]), layout
-        return listed
+        dataset = cast(Any, create_model(name, __base__=base, __doc__=facts["description"]))
+        dataset.name, dataset.citation, dataset.terms = name, facts["credit"], facts["terms"]
+        dataset.files, dataset.layout = tuple(files[path] for path in facts["files"]), layout
+        return dataset
 
     return [define(name, facts) for name, facts in listed["datasets"].items()]

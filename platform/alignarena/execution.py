@@ -2,10 +2,11 @@
 
 import time
 import uuid
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
+from itertools import count
 from typing import Any
 
 import numpy as np
@@ -139,18 +140,23 @@ class _Run:
     def last(self, stages: Sequence[Stage], given: Any) -> Embeddings | Alignment:
         stage = stages[-1]
         rng = stage_stream(*self.stream, len(stages) - 1, stage.name)
-        context = replace(self.context, rng=rng, learn=partial(self._learn, stages))
+        context = replace(self.context, rng=rng, learn=partial(self._learn, stages, count()))
         return _accept(stage, self.problem, _apply(stage, self.problem, given, context))
 
-    def _learn(self, stages: Sequence[Stage], train: Callable[[Examples, Context], Any]) -> Any:
-        lessons = self.lessons
+    def _learn(
+        self,
+        stages: Sequence[Stage],
+        calls: Iterator[int],
+        train: Callable[[Examples, Context], Any],
+    ) -> Any:
+        """A stage may train several models, which are known by the order of its calls."""
+        lessons, call = self.lessons, next(calls)
         owner = None if lessons.origin == "split" else self.token
-        name = getattr(train, "__qualname__", "")
-        key = owner, lessons.stream, identity(stages), name, self.context.device
+        key = owner, lessons.stream, identity(stages), call, self.context.device
         if key not in _models:
             start = time.perf_counter()
             examples = Examples(lessons.origin, lessons.count, partial(self._example, stages[:-1]))
-            rng = stage_stream(*lessons.stream, "training", len(stages), stages[-1].name)
+            rng = stage_stream(*lessons.stream, "training", len(stages) + call, stages[-1].name)
             model = train(examples, replace(self.context, rng=rng))
             _models[key], self.reused[key] = (model, time.perf_counter() - start), 0
         model, seconds = _models[key] = _models.pop(key)  # the oldest stays first

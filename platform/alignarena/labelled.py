@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import unicodedata
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -96,12 +97,15 @@ class LabelledGraph:
         """The likely reason why this is not an id, as a sentence to add to a message."""
 
         def loosely(name: object) -> object:
-            return str(name).casefold() if (value := number(str(name))) is None else value
+            text = unicodedata.normalize("NFKC", str(name)).casefold()
+            return text if (value := number(text)) is None else value
 
         for name in (name for name in self.ids if loosely(name) == loosely(stranger)):
             return f". It has {name!r}, and ids must be spelled alike"
         if loosely(stranger) == 0 and "1" in self.ids_by_text:
             return ". Its nodes seem to count from 1"
+        if loosely(stranger) == len(self.ids) and "0" in self.ids_by_text:
+            return ". Its nodes seem to count from 0"
         return f". {otherwise}"
 
     @property

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from statistics import fmean
 from typing import Any, TypeVar
@@ -106,7 +106,7 @@ class Table:
     rows: list[Row]
 
     @classmethod
-    def of(cls, records: dict[str, list[Record]], metrics: list[str]) -> Table:
+    def of(cls, dataset: str, records: dict[str, list[Record]], metrics: list[str]) -> Table:
         def instance(record: Record) -> tuple[int, int, str]:
             return record.seed, record.trial, record.instance
 
@@ -121,13 +121,11 @@ class Table:
             for name, own in records.items()
             if met[name] == common
         }
-        ranking, ceilings = (
-            Ranking.of(scores, 1 / max(links, 1)),
-            {r.instance: r.ceiling for r in everything if r.ceiling},
-        )
+        ranking = Ranking.of(scores, 1 / max(links, 1))
+        ceilings = {record.instance: record.ceiling for record in everything if record.ceiling}
         rows = [_summary(name, own, metrics, ceilings, ranking) for name, own in records.items()]
         rows.sort(key=lambda row: (row.rank is None, row.rank, -row.hits))
-        return cls(records, ranking, rows)
+        return cls(records, ranking, [replace(row, dataset=dataset) for row in rows])
 
     @property
     def first(self) -> Row:
@@ -147,13 +145,14 @@ class Board:
     @classmethod
     def of(cls, records: Sequence[Record]) -> Board:
         metrics, named = metric_names(records), _named(records)
-        scenarios = grouped(named, lambda each: each[1].scenario)
         tables = []
-        for scenario in sorted(scenarios):
-            pipelines = grouped(scenarios[scenario], lambda each: each[0])
-            tables.append(
-                Table.of({k: [r for _, r in own] for k, own in pipelines.items()}, metrics)
-            )
+        for scenario, entries in sorted(grouped(named, lambda each: each[1].scenario).items()):
+            newest = max(entries, key=lambda each: each[1].created)[1].edition
+            for edition, own in sorted(grouped(entries, lambda each: each[1].edition).items()):
+                pipelines = grouped(own, lambda each: each[0])
+                by_name = {name: [r for _, r in pairs] for name, pairs in pipelines.items()}
+                dataset = scenario[1] if edition == newest else f"{scenario[1]} @{edition[:6]}"
+                tables.append(Table.of(dataset, by_name, metrics))
         return cls(tables)
 
     @cached_property

@@ -1,9 +1,11 @@
 """Where a stage came from, so that a change to its code is a change to its trials."""
 
+import ast
 import hashlib
 import inspect
 import sys
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from types import CodeType
@@ -45,9 +47,31 @@ def source_hash(offer: type) -> str:
     file = getattr(sys.modules.get(defined.__module__.partition(".")[0]), "__file__", None)
     if file is None or defined.__module__ == "__main__" or "<locals>" in defined.__qualname__:
         return digest(list(_code(defined, defined.__module__, set())))[:8]
-    path = Path(file)
-    paths = sorted(path.parent.rglob("*.py")) if path.name == "__init__.py" else [path]
-    return digest([_file_hash(each) for each in paths])[:8]
+    return digest([_file_hash(path) for path in sorted(_sources(Path(file)))])[:8]
+
+
+def _sources(path: Path) -> set[Path]:
+    """A package's files, or a lone file and what it imports from its own folder."""
+    folder = path.parent
+    if path.name == "__init__.py":
+        return set(folder.rglob("*.py"))
+    found, unread = {path}, [path]
+    # Beside an installed file stand other people's libraries.
+    while unread and not any(folder.glob("*.dist-info")):
+        for name in _imported(unread.pop()):
+            new = {*folder.glob(f"{name}.py"), *folder.glob(f"{name}/**/*.py")} - found
+            found |= new
+            unread += new
+    return found
+
+
+def _imported(path: Path) -> Iterator[str]:
+    with suppress(SyntaxError):  # if it matters, it shows when the file is imported
+        for node in ast.walk(ast.parse(path.read_bytes())):
+            if isinstance(node, ast.Import):
+                yield from (alias.name.partition(".")[0] for alias in node.names)
+            elif isinstance(node, ast.ImportFrom) and node.module:
+                yield node.module.partition(".")[0]
 
 
 def _file_hash(path: Path) -> str:

@@ -79,6 +79,7 @@ class Trial(_Stored):
     dataset: str
     noise: str
     seed_share: float
+    edition: str
     seed: int
     trial: int = Field(ge=0)
     trials: int = Field(ge=1, le=MAX_TRIALS)
@@ -106,7 +107,8 @@ class Trial(_Stored):
 
     @property
     def id(self) -> str:
-        return digest(self.scenario, self.seed, self.trial, self.instance, self.contestant)[:32]
+        instance = self.scenario, self.edition, self.seed, self.trial, self.instance
+        return digest(*instance, self.contestant)[:32]
 
 
 class Record(Trial):

@@ -21,7 +21,7 @@ log = logging.getLogger(__name__)
 
 STAGE_KINDS = ("embedder", "aligner", "matcher", "refiner")
 LOCAL = "(local)"
-_BUILT_IN = "alignarena"
+BUILT_IN = "alignarena"
 HOOKS = {
     "embedder": "alignarena_embedders",
     "aligner": "alignarena_aligners",
@@ -96,7 +96,7 @@ class Registry:
     def find(self, name: str, *kinds: str, what: str | None = None) -> Entry:
         found = self.find_all(name, *kinds, what=what or kinds[0])
         # A built-in name keeps its meaning, so that a rival cannot take down the presets.
-        found = [entry for entry in found if entry.package == _BUILT_IN] or found
+        found = [entry for entry in found if entry.package == BUILT_IN] or found
         if len(found) > 1:
             owners = " and ".join(f"{entry.package} ({entry.kind})" for entry in found)
             raise InputError(f"{name!r} is offered by {owners}: rename or uninstall one")

@@ -13,6 +13,7 @@ from alignarena.errors import InputError
 from alignarena.execution import Progress, Task, identity, silent
 from alignarena.machine import check_device
 from alignarena.records import Record, Trial
+from alignarena.registry import BUILT_IN, installed
 from alignarena.results import Results
 from alignarena.store import Store
 from alignarena.suite import Suite
@@ -131,12 +132,23 @@ class _Sweep:
             for pipeline, trial in zip(heat.pipelines, trials, strict=True):
                 self.order.append(trial.id)
                 if record := self.stored(trial):
-                    self.records[trial.id] = record
+                    self.records[trial.id] = self._remeasured(record, judge)
                 else:
                     groups[identity(pipeline.stages[:1])].append(pipeline)
             by_text = {trial.pipeline: trial for trial in trials}
             for pipelines in groups.values():
                 yield _Batch(Job(task, tuple(pipelines), heat.limits), judge, by_text)
+
+    def _remeasured(self, record: Record, judge: Judge) -> Record:
+        """A user's metric may be new or edited. The stored answer is all that it needs."""
+        packages = {entry.package for entry in installed().entries("metric")}
+        if not (self.store and record.answer and packages - {BUILT_IN}):
+            return record
+        answer = self.store.alignment(record)
+        metrics = record.metrics | judge.scores(answer)["metrics"]
+        if metrics == record.metrics:
+            return record
+        return self.store.save(record.model_copy(update={"metrics": metrics}), answer)
 
     def do(self, lane: Lane, batch: _Batch) -> None:
         total, numbers = len(self.plan), dict[str, int]()

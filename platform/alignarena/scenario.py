@@ -5,7 +5,7 @@ from __future__ import annotations
 from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import ClassVar
 
 import numpy as np
@@ -119,6 +119,11 @@ class Scenario:
     @property
     def key(self) -> tuple[str, str, str, float]:
         return self.track, str(self.dataset), self.noise, self.seed_share
+
+    @cached_property
+    def edition(self) -> str:
+        """The same for every seed and trial, and another when the data or its code has changed."""
+        return self.instance().sha256[:8]
 
     def stream(self, trial: int | str, seed: int) -> tuple[object, ...]:
         """The names that this trial's random draws derive from."""

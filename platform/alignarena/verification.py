@@ -15,6 +15,7 @@ from alignarena.leaderboard import grouped
 from alignarena.machine import cores
 from alignarena.metrics import DEPTH
 from alignarena.pipeline import Pipeline
+from alignarena.provenance import setting
 from alignarena.records import Record
 from alignarena.scenario import Scenario
 from alignarena.store import Store
@@ -45,10 +46,10 @@ def verify(
         *_gaps(records),
         *(_against(plan, records) if plan else ()),
     ]
-    groups = sorted(grouped(records, lambda r: (r.scenario, r.seed, r.trial)).items())
-    for done, (_, group) in enumerate(groups):
-        progress(f"checking {group[0].dataset}", done / len(groups))
-        problems += _rescored(store, group)
+    scenarios = sorted(grouped(records, lambda record: record.scenario).items())
+    for done, (_, own) in enumerate(scenarios):
+        progress(f"checking {own[0].dataset}", done / len(scenarios))
+        problems += _rescored(store, own)
     finished = [record for record in records if record.status == "ok"]
     sample = random.SystemRandom().sample(finished, min(rerun, len(finished)))  # not foreseeable
     for done, record in enumerate(sample):
@@ -91,24 +92,31 @@ def _against(plan: Plan, records: list[Record]) -> Iterator[str]:
             yield f"{own[0]}: its scenario, seed or number of trials is not the suite's"
 
 
-def _rescored(store: Store, group: list[Record]) -> Iterator[str]:
+def _rescored(store: Store, records: list[Record]) -> Iterator[str]:
+    """The records of one scenario."""
     try:
-        scenario = Scenario.of(group[0])
-        judge = Judge(scenario.instance(group[0].trial, group[0].seed), scenario.track)
+        scenario = Scenario.of(records[0])
+        for (trial, seed), own in sorted(grouped(records, lambda r: (r.trial, r.seed)).items()):
+            judge = Judge(scenario.instance(trial, seed), scenario.track)
+            expected = scenario.key, scenario.edition, judge.instance.sha256
+            for record in own:
+                if (record.scenario, record.edition, record.instance) != expected:
+                    yield f"{record}: it ran on another instance than its scenario gives"
+                elif record.status == "ok":
+                    yield from _judged(store, record, judge)
     except InputError as error:
-        yield f"{group[0]}: cannot rebuild its instance: {error}"
-        return
-    for record in group:
-        if record.instance != judge.instance.sha256 or record.scenario != scenario.key:
-            yield f"{record}: it ran on another instance than its scenario gives"
-        elif record.status == "ok":
-            try:
-                answer = store.alignment(record)
-                answer.check_fits(judge.instance.problem)
-            except ValueError as error:
-                yield f"{record}: {error}"
-                continue
-            yield from _differences(record, judge.scores(answer.top(DEPTH)))
+        advice = "Name a dataset of your own with --plugin or --suite"
+        yield f"{records[0]}: cannot rebuild its instance. {advice}: {error}"
+
+
+def _judged(store: Store, record: Record, judge: Judge) -> Iterator[str]:
+    try:
+        answer = store.alignment(record)
+        answer.check_fits(judge.instance.problem)
+    except ValueError as error:
+        yield f"{record}: {error}"
+    else:
+        yield from _differences(record, judge.scores(answer.top(DEPTH)))
 
 
 def _differences(record: Record, scores: dict[str, Any]) -> Iterator[str]:
@@ -159,4 +167,8 @@ def _rerun(record: Record) -> Iterator[str]:
         Judge(instance, "").scores(answer)["metrics"]["hits_at_1"],
     )
     if abs(claimed - found) > RERUN_TOLERANCE:
-        yield f"{record}: hits_at_1 is stored as {claimed:.3f}, but is {found:.3f} when run again"
+        versions = zip(record.stages, map(setting, pipeline.stages), strict=False)
+        changed = ", ".join(old.name for old, new in versions if old.version != new.version)
+        cause = f", with another version of {changed}" if changed else ""
+        again = f"is {found:.3f} when run again{cause}"
+        yield f"{record}: hits_at_1 is stored as {claimed:.3f}, but {again}"

@@ -16,6 +16,7 @@ CLEAN = "node,age,town\na,30,Rome\nb,1.5,Oslo\nc,,7\n"
         CLEAN,
         "\ufeffid;town;age\r\nc;7;NA\r\nb;Oslo;1,5\r\na;Rome;30\r\nd;;\r\n",
         ",node,age,town\n0,a,30,Rome\n1,b,1.5,Oslo\n2,c,,7\n",
+        "TOWN,Age,Node\nRome,30,a\nOslo,1.5,b\n7,n/a,c\n",
         "# people\n\tage\ttown\na\t30\tRome\nb\t1.5\tOslo\nc\t\t7\n",
     ],
 )
@@ -57,3 +58,10 @@ def test_attributes_stay_with_their_nodes_through_the_relabelling(cli, write, tm
     assert cli("align", "g.txt", "g.txt", "--out", "m.tsv", *options).status == 0
     truth = {str(i): str((i + 7) % 30) for i in range(30)}
     assert aa.score("g.txt", "g.txt", "m.tsv", truth)["hits_at_1"] == 1
+
+
+@pytest.mark.parametrize("stray", ["#DIV/0!", "about 3", "inf", "1e999"])
+def test_a_stray_cell_does_not_turn_numbers_into_text(stray):
+    ring, ages = nx.cycle_graph(10), {node: {"age": node} for node in range(10)}
+    with pytest.raises(InputError, match=f"'age' holds numbers, but also '{stray}'"):
+        aa.align(ring, ring, source_attributes=ages, target_attributes=ages | {3: {"age": stray}})

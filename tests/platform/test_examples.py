@@ -101,3 +101,17 @@ def test_edge_attributes_are_hidden_outside_their_tracks():
 
     shown = (aa.Scenario.parse("weighted", attributes=flag).instance() for flag in (False, True))
     assert [list(case.problem.target.edge_attributes) for case in shown] == [[], ["w"]]
+
+
+def test_a_stage_can_train_several_models():
+    learned = []
+
+    @aa.register(kind="refiner")
+    def ensemble(problem, alignment, context):
+        for number in range(3):
+            learned.append(context.learn(lambda _, own: (number, own.rng.random())))  # noqa: B023
+        return alignment
+
+    run(datasets="karate", pipelines="degree+ensemble")
+    numbers, draws = zip(*learned[-3:], strict=True)
+    assert (numbers, len(set(draws))) == ((0, 1, 2), 3)

@@ -136,3 +136,27 @@ def test_line_order_does_not_change_the_mapping(write):
 )
 def test_graphs_in_memory_follow_the_same_rules(given):
     assert edges(given) == pairs((0, 1), (1, 2))
+
+
+def test_two_spellings_of_an_accent_are_not_read_as_two_nodes(write):
+    with pytest.raises(InputError, match="look alike"):
+        aa.read_graph(write("g.txt", "1 Zo\u00eb\n2 Zoe\u0308\n1 2\n"))
+
+
+@pytest.mark.parametrize("header", ["time,sender,receiver", "id,start,end", "Edge ID,one,other"])
+def test_a_leading_column_of_times_or_row_ids_holds_no_nodes(write, header):
+    read = aa.read_graph(write("g.csv", f"{header}\n1,a,b\n2,b,c\n3,c,a\n"))
+    assert (read.ids, read.report["node_columns"]) == (["a", "b", "c"], header.split(",")[1:])
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("batch,sender,receiver\n1,a,b\n2,b,c\n3,c,a", "which of .* are the nodes"),
+        ("0,1\n10,11\n11,12\n12,10", "--header"),
+        ("c a triangle\np edge 3 3\ne 1 2\ne 2 3\ne 1 3", "no edge list"),
+    ],
+)
+def test_columns_and_headers_that_would_be_misread_are_refused(write, text, message):
+    with pytest.raises(InputError, match=message):
+        aa.read_graph(write("g.csv", text))

@@ -68,3 +68,27 @@ def test_seeds_stand_in_the_result():
     result = aa.align(ring, ring, seeds={0: 5, 1: 6})
     assert (result.mapping[0], result.mapping[1], result.scores[0]) == (5, 6, 1)
     assert len(set(result.mapping.values())) == len(result.mapping)
+
+
+@pytest.mark.parametrize(("column", "hits"), [("rank", 1), ("L2 distance", 1), ("similarity", 0)])
+def test_a_columns_name_says_whether_higher_wins(write, column, hits):
+    path, text = nx.path_graph("abc"), "source,target,{}\na,a,1\na,b,2\n"
+    assert (
+        aa.score(path, path, write("m.csv", text.format(column)), {"a": "a"})["hits_at_1"] == hits
+    )
+    with pytest.raises(InputError, match="whether a higher value is better"):
+        aa.score(path, path, write("m.csv", text.format("value")))
+
+
+def test_swapped_links_are_noticed_where_both_graphs_have_the_same_ids():
+    source, shift = nx.karate_club_graph(), {node: (node + 5) % 34 for node in range(34)}
+    target = nx.relabel_nodes(source, shift)
+    assert aa.score(source, target, shift, shift)["hits_at_1"] == 1
+    with pytest.raises(InputError, match="look swapped"):
+        aa.score(source, target, shift, {v: u for u, v in shift.items()})
+
+
+def test_a_mapping_named_gz_is_gzipped():
+    path = nx.path_graph("abc")
+    aa.align(path, path, "degree", out="m.tsv.gz")
+    assert aa.score(path, path, "m.tsv.gz", {"b": "b"})["hits_at_1"] == 1

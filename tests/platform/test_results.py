@@ -30,13 +30,11 @@ def test_results_in_format_1_open_whole():
     folder = Path(__file__).with_name("format-1")
     results = aa.Results.load(folder)
     for record in results.records:
-        stored = json.loads((folder / "records" / f"{record.id}.json").read_text())
-        assert record.model_dump(mode="json").items() >= stored.items()
+        (path,) = folder.glob(f"records/{record.id}.*")
+        stored = record.model_dump(mode="json", exclude_unset=True)
+        assert stored == json.loads(path.read_text())
     assert [(row.rank, row.failed) for row in results.leaderboard()] == [(1, 0), (2, 1)]
-    (finished,) = (record for record in results.records if record.status == "ok")
-    instance = aa.Scenario.parse(finished.dataset, finished.noise).instance()
-    rescored = evaluate(instance.problem, results.alignment(finished), instance.truth)
-    assert {name: rescored[name] for name in finished.metrics} == pytest.approx(finished.metrics)
+    assert aa.verify(folder).problems == []
 
 
 @pytest.mark.parametrize(

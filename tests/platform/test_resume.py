@@ -131,3 +131,46 @@ print(aa.dry_run(datasets="karate", pipelines="random+mine").trials[0][0].id, {o
         subprocess.check_output([sys.executable, "-c", c]).split()[0] for c in cells
     )
     assert first == same != edited
+
+
+def test_editing_a_file_that_a_plugin_imports_reruns_it(write):
+    source = "import alignarena as aa\n@aa.register(kind='refiner')\ndef mine(p, a, c):\n"
+    plugin = write("mine.py", source + "    import near\n    return a\n")
+    write("near.py", "from far import depth")
+
+    def trial_after(name, text):
+        write(name, text)
+        aa.load_plugin(plugin)
+        return aa.dry_run(datasets="karate", pipelines="guess+mine").trials[0][0].id
+
+    first = trial_after("far.py", "depth = 1")
+    assert first == trial_after("unrelated.py", "") != trial_after("far.py", "depth = 2")
+
+
+def test_results_on_changed_data_are_not_averaged_with_the_old(write):
+    settings = {"datasets": "mine", "graphs": {"mine": {"source": "g.txt"}}, "pipelines": "degree"}
+    scores = []
+    for edges, trials in (("1 2\n2 3\n2 4\n4 5", 3), ("1 2\n2 3\n3 4\n4 1\n4 5\n5 6", 2)):
+        write("g.txt", edges)
+        scores.append(run(out="out", trials=trials, **settings).leaderboard()[0].hits)
+    rows = sorted(aa.Results.load("out").leaderboard(), key=lambda row: row.dataset)
+    assert [(row.dataset[:6], row.trials, row.hits) for row in rows] == [
+        ("mine", 2, scores[1]),
+        ("mine @", 3, scores[0]),
+    ]
+
+
+def test_a_new_or_edited_metric_is_computed_without_a_rerun():
+    run(out="out", datasets="karate", pipelines="guess")
+    for factor in (1, 2):
+
+        @aa.register
+        class Size(aa.Metric):
+            name = "size"
+
+            def measure(self, evaluation, factor=factor):
+                return factor * len(evaluation.truth)
+
+        run(out="out", datasets="karate", pipelines="guess")
+        assert aa.Results.load("out").records[0].metrics["size"] == 34 * factor
+    assert len(marks("calls")) == 1

@@ -3,10 +3,12 @@
 import hashlib
 import pickle
 import sys
+import traceback
 from collections.abc import Callable
 from contextlib import redirect_stdout
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -45,12 +47,20 @@ def check_stage(stage: str | Stage | type[Stage]) -> list[Check]:
             with redirect_stdout(sys.stderr):
                 problem = check(bench)
         except (Exception, SystemExit) as error:
-            problem = f"{type(error).__name__}: {error}"
+            problem = f"{type(error).__name__}: {error}{_place(error)}"
             fix = next((advice for sign, advice in _FIXES.items() if sign in problem), fix)
         checks.append(Check(name, problem, fix if problem else None))
         if problem and len(checks) == 1:
             break  # the others would only repeat it
     return checks
+
+
+def _place(error: BaseException) -> str:
+    """The last line of the author's code that it passed through."""
+    frames, ours = traceback.extract_tb(error.__traceback__), str(Path(__file__).parents[1])
+    own = [frame for frame in frames if not frame.filename.startswith(ours)]
+    lines = [frame.lineno for frame in own if frame.filename == own[0].filename]
+    return f" ({own[0].filename}, line {lines[-1]})" if own else ""
 
 
 def assert_conforms(stage: str | Stage | type[Stage]) -> None:
@@ -158,11 +168,16 @@ def _ignores_order(bench: _Bench) -> str | None:
 
 
 _EDGE, _PATH = Graph.from_edges([(0, 1)], 2), Graph.from_edges([(0, 1), (1, 2)], 3)
-_SHAPES = "Return Embeddings with a row for each node, or an Alignment with a row for each source."
+_SHAPES = (
+    "Mend the error. It must return Embeddings with a row for each node, or an Alignment with a "
+    "row for each source node."
+)
 _UNCHANGED = "Copy an input before you change it: `rows = embeddings.source.copy()`."
 _FIXES = {
     "finite": "Guard each division and logarithm, as in `x / np.maximum(degrees, 1)`.",
     "read-only": _UNCHANGED,
+    "positional argument": "Check the arguments: a Matcher gets embeddings, a GraphMatcher none.",
+    "requires grad": "Hand over a tensor as `tensor.detach().cpu().numpy()`.",
 }
 _CHECKS: dict[str, tuple[Callable[[_Bench], str | None], str]] = {
     "shapes and finite values": (_valid, _SHAPES),

@@ -1,5 +1,6 @@
 """Tables of node attributes. Rows join by node id, and columns by name."""
 
+import math
 import os
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import replace
@@ -9,12 +10,13 @@ import numpy as np
 
 from alignarena.errors import InputError, unknown
 from alignarena.files.access import FilePath, read_text
-from alignarena.files.tables import MISSING, Table, column_names, number
+from alignarena.files.tables import MISSING, Row, Table, column_names, number
 from alignarena.labelled import LabelledGraph
 
 Attributes = FilePath | Mapping[Hashable, Mapping[str, Any]]
 _Columns = dict[str, list[str]]
-_ID_FIRST = "The first column must hold the ids of this table's own graph"
+_ID_FIRST = "The first column, or one named node or id, must hold the ids of this table's graph"
+_FEW = 0.1
 
 
 def attach_attributes(
@@ -31,13 +33,18 @@ def attach_attributes(
         raise InputError("attributes can only be compared if both graphs have them")
     first = _chosen(source_table, source, names, "source")
     second = _chosen(target_table, target, names, "target")
+    spellings = {name.casefold(): name for name in first.keys() - second.keys()}
+    second = {k if k in first else spellings.pop(k.casefold(), k): v for k, v in second.items()}
     if odd := sorted(first.keys() ^ second.keys()):
         side = "source" if odd[0] in first else "target"
-        raise InputError(f"only the {side} attributes have the column {odd[0]!r}")
+        raise InputError(
+            f"only the {side} attributes have the column {odd[0]!r}. "
+            "Give both the same columns, or choose some with --attribute"
+        )
     if not first:
         raise InputError("the attribute tables have no columns after the node id")
     # A column has one type in both graphs, so it is typed as a whole.
-    joined = {name: _typed(first[name] + second[name]) for name in first}
+    joined = {name: _typed(name, first[name] + second[name]) for name in first}
 
     def attached(labelled: LabelledGraph, rows: slice) -> LabelledGraph:
         columns = {name: column[rows] for name, column in joined.items()}
@@ -56,10 +63,17 @@ def _chosen(
     return {name: columns[name] for name in names or columns}
 
 
-def _typed(cells: list[str]) -> np.typing.NDArray[Any]:
-    numbers = {cell: number(cell) for cell in set(cells) - MISSING}
-    if all(value is not None and np.isfinite(value) for value in numbers.values()):
+def _typed(name: str, cells: list[str]) -> np.typing.NDArray[Any]:
+    present = [cell for cell in cells if cell not in MISSING]
+    numbers = {cell: number(cell) for cell in set(present)}
+    words = [cell for cell in present if (value := numbers[cell]) is None or math.isinf(value)]
+    if not words:
         return np.array([numbers.get(cell, np.nan) for cell in cells])
+    if len(words) <= _FEW * len(present):
+        raise InputError(
+            f"the attribute {name!r} holds numbers, but also {words[0]!r}. Mend or empty such "
+            "cells, or if the numbers are codes, give each a letter"
+        )
     return np.array(cells, object)
 
 
@@ -82,22 +96,31 @@ def _read_file(path: FilePath, graph: LabelledGraph) -> _Columns:
     if len(table.head) < 2:
         raise InputError(f"{path} holds no attributes")
     header = table.header()
-    start = int(not header[0] and column_names(header)[1:2] in (["id"], ["node"]))  # row numbers
-    names = header[start + 1 :]
-    if header[start] in graph.ids_by_text or len(set(names)) < len(names):
+    key = _id_column(table, graph)
+    skipped = {key} if header[0] else {0, key}  # a first column with no name numbers the rows
+    columns = {name: place for place, name in enumerate(header) if place not in skipped}
+    if header[key] in graph.ids_by_text or len(columns) + len(skipped) < len(header):
         raise table.error(table.head[0].line, "the first row must give each column its own name")
-    cells: dict[Hashable, list[str]] = {}
+    rows: dict[Hashable, Row] = {}
     for row in table.rows(skip=1):
-        node = graph.ids_by_text.get(row.at(start))
+        node = graph.ids_by_text.get(row.at(key))
         if node is None:
-            cause = f"{row.at(start)!r} is not a node of its graph"
-            raise table.error(row.line, cause + graph.hint(row.at(start), _ID_FIRST))
-        if node in cells:
+            cause = f"{row.at(key)!r} is not a node of its graph"
+            raise table.error(row.line, cause + graph.hint(row.at(key), _ID_FIRST))
+        if node in rows:
             raise table.error(row.line, f"{node!r} already has a row")
         if len(row.fields) > len(header):
             raise table.error(
                 row.line, f"{len(row.fields)} fields, but the header has {len(header)}"
             )
-        cells[node] = row.fields[start + 1 :] + [""] * (len(header) - len(row.fields))
-    rows = (cells.get(node, [""] * len(names)) for node in graph.ids)
-    return dict(zip(names, map(list, zip(*rows, strict=True)), strict=False))
+        rows[node] = row
+    ordered = [rows.get(node, Row(0, [])) for node in graph.ids]
+    return {name: [row.at(place) for row in ordered] for name, place in columns.items()}
+
+
+def _id_column(table: Table, graph: LabelledGraph) -> int:
+    """The one named node or id, if it holds ids, and otherwise the first."""
+    for place, name in enumerate(column_names(table.header())):
+        if name in ("node", "id") and table.head[1].at(place) in graph.ids_by_text:
+            return place
+    return 0

@@ -1,10 +1,14 @@
 """Which columns of an edge list hold what, and whether its first row is a header."""
 
-from itertools import islice, pairwise
+import re
+from itertools import islice, pairwise, takewhile
 from typing import NamedTuple
 
 from alignarena.errors import InputError
 from alignarena.files.tables import MISSING, Row, Table, column_names, named_ends, number
+
+# A column with no name is a data frame's index.
+_NO_NODES = re.compile(r"|(edge|link|row)?(id|index|no)|edge|time(stamp)?|date(time)?|year")
 
 
 class Layout(NamedTuple):
@@ -17,22 +21,29 @@ class Layout(NamedTuple):
 def find_layout(table: Table, has_header: bool | None) -> Layout:
     _refuse_matrix(table)
     if _is_header(table) if has_header is None else has_header:
-        return _from_header(table.header(), header_rows=1)
+        return _from_header(table, table.header(), header_rows=1)
     if commented := _commented_header(table):
-        return _from_header(commented, header_rows=0)
+        return _from_header(table, commented, header_rows=0)
     _refuse_third_names(table)
     return Layout()
 
 
-def _from_header(header: list[str], header_rows: int) -> Layout:
+def _from_header(table: Table, header: list[str], header_rows: int) -> Layout:
     names = column_names(header)
-    first = 0 if names[0] else 1  # a first column with no name is a data frame's index
+    weight = next((i for i, name in enumerate(names) if name in ("weight", "weights", "w")), None)
+    if ends := named_ends(header):
+        return Layout(header, header_rows, ends, weight)
     for column, (a, b) in enumerate(pairwise(names)):  # such as node1 and node2
         if a[:-1] == b[:-1] and a[-1:] + b[-1:] in ("12", "ab", "uv", "ij"):
-            first = column
-            break
-    weight = next((i for i, name in enumerate(names) if name in ("weight", "weights", "w")), None)
-    return Layout(header, header_rows, named_ends(header) or (first, first + 1), weight)
+            return Layout(header, header_rows, (column, column + 1), weight)
+    first = len(list(takewhile(_NO_NODES.fullmatch, names[:-2])))
+    left, middle, right = (
+        {row.at(first + i) for row in table.head[header_rows:]} for i in range(3)
+    )
+    if middle & right and not left & middle and weight != first + 2:
+        cause = f"cannot tell which of {header} are the nodes. Call them source and target"
+        raise table.error(table.head[0].line, cause)
+    return Layout(header, header_rows, (first, first + 1), weight)
 
 
 def _commented_header(table: Table) -> list[str] | None:
@@ -53,7 +64,7 @@ def _is_header(table: Table) -> bool:
     if not ends[0]:
         return True
     if all(numeric[:2]):
-        if not _counts_the_rest(ends, table):
+        if not (_counts_the_rest(ends, table) or _numbers_the_columns(table)):
             return False
     elif any(name in ends for row in table.rows(skip=1) for name in row.fields[:2]):
         if not named:
@@ -83,6 +94,13 @@ def _counts_the_rest(ends: list[str], table: Table) -> bool:
         return False
     body = [row.fields[:2] for row in islice(table.rows(skip=1), edges + 1)]
     return len(body) == edges and len({name for pair in body for name in pair}) == nodes
+
+
+def _numbers_the_columns(table: Table) -> bool:
+    """Whether the first row may be the `0,1` that pandas writes above columns with no names."""
+    if table.delimiter != "," or table.head[0].fields[:2] != ["0", "1"] or len(table.head) < 2:
+        return False
+    return not any({"0", "1"} & {*row.fields[:2]} for row in table.rows(skip=1))
 
 
 def _refuse_matrix(table: Table) -> None:

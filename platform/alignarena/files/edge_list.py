@@ -1,6 +1,7 @@
 """Edge lists: one edge a line, with or without a header, weights and further columns."""
 
 import re
+import unicodedata
 
 import numpy as np
 
@@ -25,6 +26,8 @@ def parse_edge_list(path: FilePath, text: str, header: bool | None) -> LabelledG
     _refuse_doubtful_ids(table, index)
     entries = np.fromiter(map(index.__getitem__, names), np.int64, len(names))
     facts = {"format": "edge list", "header": layout.header, "comment_lines": len(table.comments)}
+    if layout.header:
+        facts["node_columns"] = [name for i, name in enumerate(layout.header) if i in layout.ends]
     return LabelledGraph.from_entries(ids, entries, absent, **facts)
 
 
@@ -57,6 +60,8 @@ def _refuse_doubtful_ids(table: Table, ids: dict[str, int]) -> None:
     for name in ids:
         if name.endswith(".0") and name[:-2] in ids:
             raise InputError(f"{table.path} has both {name[:-2]} and {name}: spell each id one way")
+        if (composed := unicodedata.normalize("NFC", name)) != name and composed in ids:
+            raise InputError(f"{table.path} has both {composed!a} and {name!a}, which look alike")
         if name.startswith("(") and ")" not in name:
             raise InputError(f'{table.path}: the id {name!r} looks cut short. Put ids in "quotes"')
     marked_ids = any(name.startswith(("#", "%")) for name in ids)

@@ -30,6 +30,7 @@ _READERS = {
 }
 _OTHER_FORMAT = re.compile(
     r"<\?xml|<graphml|<gexf|\*vertices|\*network|leda\.graph|graph\s*\[|creator \""
+    r"|(c\b.*\n)*p [a-z]+ \d+ \d+"  # DIMACS
 )
 
 
@@ -53,7 +54,7 @@ def _read_file(path: Path, header: bool | None) -> LabelledGraph:
     if suffix in _READERS:
         return _READERS[suffix](path)
     text = read_text(path)
-    start = text[:200].lstrip("% \n").lower()
+    start = text[:2000].lstrip("% \n").lower()
     if suffix == ".mtx" or start.startswith("matrixmarket"):
         return parse_matrix_market(path, text)
     if suffix == ".json" or _OTHER_FORMAT.match(start):

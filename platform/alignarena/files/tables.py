@@ -20,7 +20,7 @@ _END_NAMES = [
     for names in ("source|src|from", "target|tgt|dst|dest|destination|to")
 ]
 _SAMPLE = 200
-MISSING = frozenset({"", "NA", "N/A", "NaN", "nan", "null", "NULL", "None"})
+MISSING = frozenset({"", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "null", "NULL", "None"})
 
 
 class Row(NamedTuple):

@@ -73,6 +73,7 @@ class Plan:
             )
             facts |= {
                 "format": FORMAT,
+                "edition": scenario.edition,
                 "seed": heat.seed,
                 "trials": heat.trials,
                 "limits": heat.limits,
