@@ -1,5 +1,6 @@
 """The real graphs that NetworkX ships, which need no download."""
 
+from functools import cache
 from typing import ClassVar
 
 import numpy as np
@@ -12,11 +13,16 @@ class _Shipped(Dataset):
     function: ClassVar[str]
 
     def load(self, rng: np.random.RandomState) -> Pair:
-        import networkx as nx
+        return _read(self.function)
 
-        read = read_graph(getattr(nx, self.function)())
-        by_name = np.argsort(np.argsort(np.array(read.ids)))  # NetworkX's own order may change
-        return Pair.identity(read.graph.relabelled(by_name))
+
+@cache
+def _read(function: str) -> Pair:
+    import networkx as nx
+
+    read = read_graph(getattr(nx, function)())
+    by_name = np.argsort(np.argsort(np.array(read.ids)))  # NetworkX's own order may change
+    return Pair.identity(read.graph.relabelled(by_name))
 
 
 class Karate(_Shipped):

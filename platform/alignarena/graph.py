@@ -88,12 +88,18 @@ class Graph:
 
     def subgraph(self, nodes: Ints) -> Graph:
         """The graph among these nodes, in which `nodes[i]` is called i."""
-        numbered = np.arange(1, len(self.indices) + 1, dtype=np.int32), self.indices, self.indptr
-        matrix = scipy.sparse.csr_array(numbered, shape=(self.n, self.n))[nodes][:, nodes]
-        matrix.sort_indices()
-        graph = Graph(read_only(matrix.indptr, np.int32), read_only(matrix.indices, np.int32))
+        labels, starts = np.full(self.n, -1), self.indptr[nodes]
+        labels[nodes] = np.arange(len(nodes))
+        degrees = self.indptr[1:][nodes] - starts
+        rows = np.repeat(np.arange(len(nodes)), degrees)
+        entries = np.arange(len(rows)) + (starts + degrees - degrees.cumsum())[rows]
+        columns = labels[self.indices[entries]]
+        kept = np.flatnonzero(columns >= 0)
+        kept = kept[np.argsort((rows * len(nodes) + columns)[kept], kind="stable")]
+        indptr = rows[kept].searchsorted(np.arange(len(nodes) + 1))
+        graph = Graph(read_only(indptr, np.int32), read_only(columns[kept], np.int32))
         graph = graph.with_attributes({k: column[nodes] for k, column in self.attributes.items()})
-        return graph._with_edge_data(self, matrix.data - 1)
+        return graph._with_edge_data(self, entries[kept])
 
     def with_edges(self, edges: ArrayLike) -> Graph:
         """The same nodes with these edges. A new edge points both ways, and has no attributes."""

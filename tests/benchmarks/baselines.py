@@ -16,7 +16,7 @@ import alignarena as aa
 # pipeline, dataset, noise, seed share, trials, target
 TARGETS = [
     ("fugal", "arenas", "remove:0.1", 0, 3, 0.92),
-    ("fugal", "yeast-5", "none", 0, 3, 0.82),
+    ("fugal", "yeast-5", "none", 0, 10, 0.82),
     ("faq-convex", "yeast-25", "none", 0, 2, 0.72),
     ("regal", "arenas", "remove:0.05", 0, 5, 0.46),
     ("grampa", "arenas", "remove:0.05", 0, 5, 0.75),

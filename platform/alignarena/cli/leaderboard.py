@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 from pathlib import Path
 from typing import Annotated
 
@@ -23,7 +24,11 @@ def show(
     as_json: AsJson = False,
 ) -> None:
     """Print the ranked tables of a folder of results."""
-    print_leaderboard(aa.Results.load(folder), as_json, overall)
+    gc.disable()  # on many records, the search for cycles would take most of the time
+    try:
+        print_leaderboard(aa.Results.load(folder), as_json, overall)
+    finally:
+        gc.enable()
 
 
 @app.command()
