@@ -13,6 +13,10 @@ from commands import Files, check, libam
 
 import alignarena as aa
 
+WITHOUT_A_TARGET = [
+    *("struc2vec+nearest", "final", "isorank", "netalign"),
+    *("faq", "gromov-wasserstein", "degree", "random"),
+]
 # pipeline, dataset, noise, seed share, trials, target
 TARGETS = [
     ("fugal", "arenas", "remove:0.1", 0, 3, 0.92),
@@ -22,6 +26,9 @@ TARGETS = [
     ("grampa", "arenas", "remove:0.05", 0, 5, 0.75),
     ("parrot", "acm-dblp", "none", 0.2, 1, 0.58),
     ("node2vec+procrustes+nearest", "arenas", "remove:0.05", 0.2, 1, 0.1),
+    ("deepwalk+procrustes+nearest", "arenas", "remove:0.05", 0.2, 1, 0),
+    ("rwr+nearest", "arenas", "remove:0.05", 0.2, 1, 0),
+    *((pipeline, "arenas", "remove:0.05", 0, 5, 0) for pipeline in WITHOUT_A_TARGET),
 ]
 
 
