@@ -64,3 +64,8 @@ def test_links_lead_somewhere(path):
             "",
             *(re.sub(r"[^\w-]", "", h.lower().replace(" ", "-")) for h in headings),
         ]
+
+
+def test_the_published_tables_follow_from_the_published_records():
+    aa.export(ROOT / "leaderboard", "README.md")
+    assert Path("README.md").read_bytes() == (ROOT / "leaderboard/README.md").read_bytes()

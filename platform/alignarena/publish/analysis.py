@@ -169,7 +169,7 @@ def duels(tables: list[Table]) -> list[Duel]:
     found = []
     for table in tables:
         best: dict[str, Row] = {}
-        for row in (row for row in table.rows if row.rank):
+        for row in (row for row in table.rows if row.rank and row.failed < row.trials):
             families = [
                 stage.family for stage in table.records[row.pipeline][0].stages if stage.family
             ]

@@ -26,6 +26,9 @@ _LATEX = {mark: "\\" + mark for mark in "&%$#_"} | {
     "]": "{]}",
     "*": "{*}",
 }
+_LATEX_START = r"""% Needs \usepackage{booktabs}. With \usepackage{graphicx}, wide tables shrink.
+\providecommand{\fittable}[1]{%
+  \ifdefined\resizebox\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{#1}\else#1\fi}"""
 _PAPER = re.compile(
     r"(?P<author>.+? and [^,]+|[^,]+), (?P<title>.+), "
     r"(?P<howpublished>[^,]+) (?P<year>\d{4})( \(.*\))?"
@@ -78,7 +81,7 @@ def latex(board: Board) -> str:
     def line(cells: Iterable[str]) -> str:
         return " & ".join(map(_latex_text, cells)) + r" \\"
 
-    lines = [r"% Needs \usepackage{booktabs}"]
+    lines = [_LATEX_START]
     for sheet in summary.everything(board):
         numeric = (
             all(re.fullmatch(r"[-\d.]+", row[i]) for row in sheet.rows)
@@ -90,8 +93,13 @@ def latex(board: Board) -> str:
             r"\begin{table}\centering\small",
             rf"\caption{{{_latex_text(f'{sheet.title}. {sheet.note}')}}}",
         ]
-        lines += [rf"\begin{{tabular}}{{{columns}}}", r"\toprule", line(sheet.header), r"\midrule"]
-        lines += [*map(line, sheet.rows), r"\bottomrule", r"\end{tabular}", r"\end{table}"]
+        lines += [
+            rf"\fittable{{\begin{{tabular}}{{{columns}}}",
+            r"\toprule",
+            line(sheet.header),
+            r"\midrule",
+        ]
+        lines += [*map(line, sheet.rows), r"\bottomrule", r"\end{tabular}}", r"\end{table}"]
     return "\n".join(lines) + "\n"
 
 

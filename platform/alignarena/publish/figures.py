@@ -45,16 +45,17 @@ def render(draw: Drawing, *formats: str) -> list[bytes]:
     return files
 
 
-def noise_curves(series: NoiseSeries, axes: Axes) -> None:
-    names = spread(series.pipelines)
+def noise_curves(series: NoiseSeries, names: list[str], axes: Axes) -> None:
     for number, name in enumerate(names):
         levels, rows = zip(*series.curve(name), strict=True)
         axes.plot(levels, [row.hits for row in rows], **_line(number))
         ends = np.array([row.interval or (row.hits, row.hits) for row in rows])
-        axes.fill_between(levels, *ends.T, color=COLOURS[number], alpha=0.15, linewidth=0)
+        beside = np.add(levels, (number - len(names) / 2) * np.ptp(series.levels) / 150)
+        axes.vlines(beside, *ends.T, color=COLOURS[number], alpha=0.5, linewidth=1)
     if all(ceilings := [table.first.ceiling or 0 for table in series.tables]):
         axes.plot(series.levels, ceilings, color="#999999", linewidth=0.8)
         names = [*names, "symmetry ceiling"]
+    axes.locator_params("x", nbins=6)
     _finish(axes, "noise level", "Hits@1", names)
 
 
@@ -63,26 +64,18 @@ def time_against_accuracy(rows: list[Row], axes: Axes) -> None:
         return max(row.seconds or 0, 1e-3)
 
     front = pareto_front(rows)
-    for number, row in enumerate(front[-MAX_CURVES:]):
-        axes.plot(seconds(row), row.hits, **_line(number, linestyle="", markersize=8), zorder=3)
-    others = [row for row in rows if row not in front[-MAX_CURVES:]]
-    axes.step(
-        list(map(seconds, front)),
-        [row.hits for row in front],
-        where="post",
-        color="#555555",
-        linewidth=1,
-    )
-    axes.plot(list(map(seconds, others)), [row.hits for row in others], ".", color="#aaaaaa")
+    named = [*front[::-1], *(row for row in rows if row not in front)][:MAX_CURVES]
+    for number, row in enumerate(named):
+        axes.plot(seconds(row), row.hits, **_line(number, linestyle="", markersize=7), zorder=3)
+    times, hits = list(map(seconds, front)), [row.hits for row in front]
+    axes.step(times, hits, where="post", color="#555555", linewidth=1)
+    if others := [row for row in rows if row not in named]:
+        axes.plot(list(map(seconds, others)), [row.hits for row in others], ".", color="#aaaaaa")
     axes.set_xscale("log")
     axes.xaxis.set_major_formatter("{x:g}")
     axes.xaxis.set_minor_formatter("")
-    _finish(
-        axes,
-        "seconds",
-        "Hits@1",
-        [*(row.pipeline for row in front[-MAX_CURVES:]), "Pareto front", "others"],
-    )
+    legend = [*(row.pipeline for row in named), "Pareto front", *(["others"] if others else [])]
+    _finish(axes, "seconds", "Hits@1", legend)
 
 
 def degree_curves(curves: Mapping[str, Mapping[int, float]], label: str, axes: Axes) -> None:

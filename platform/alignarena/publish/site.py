@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import partial
 from importlib.resources import files
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -99,22 +100,28 @@ class _Site:
             self.contents[f"leaderboard{suffix}"] = write(board).encode()
         for name in ("style.css", "site.js"):
             self.contents[name] = (files("alignarena.publish") / "templates" / name).read_bytes()
-        curves = [self._figure(each.title, partial(figures.noise_curves, each)) for each in series]
+        curves = [list(self._curves(each)) for each in series]
         standings = [summary.overall(board, track) for track in board.tracks]
         self._page(
             "index",
             "index",
             sheets=[*standings, summary.families(board)],
-            curves=curves[:2],
+            curves=[own[0] for own in curves[:2]],
             formats=exports.FORMATS,
         )
-        self._page("noise", "blocks", title="Noise", blocks=[(summary.breakdowns(series), curves)])
+        self._page(
+            "noise",
+            "blocks",
+            title="Noise",
+            blocks=[(summary.breakdowns(series), list(chain(*curves)))],
+        )
         self._page("stages", "blocks", title="Stages", blocks=list(self._stage_blocks()))
         self._page(
             "head-to-head",
             "head-to-head",
             scenarios=list(map(_duel_data, board.tables)),
             names=list(self.pipelines),
+            leaders=[row[1] for row in standings[0].rows[:2]],
         )
         for done, (dataset, tables) in enumerate(self.datasets.items()):
             self.progress(dataset, done / len(self.datasets))
@@ -137,6 +144,13 @@ class _Site:
             values = {"stages": records[0].stages, "commands": list(map(command, records))}
             self._page(file_name("pipeline", name), "pipeline", title=name, sheets=sheets, **values)
         return self.contents
+
+    def _curves(self, series: analysis.NoiseSeries) -> Iterator[tuple[str, str]]:
+        """As many figures as its pipelines need, the best first."""
+        for start in range(0, len(series.pipelines), analysis.MAX_CURVES):
+            names = series.pipelines[start : start + analysis.MAX_CURVES]
+            caption = f"{series.title}: places {start + 1} to {start + len(names)}"
+            yield self._figure(caption, partial(figures.noise_curves, series, names))
 
     def _stage_blocks(self) -> Iterator[tuple[summary.Sheet, list[tuple[str, str]]]]:
         for track, tables in self.board.tracks.items():
