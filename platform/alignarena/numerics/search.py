@@ -33,12 +33,21 @@ def nearest_rows(
     """
     k = min(k, len(rows))
     if rows.shape[1] <= _MAX_TREE_DIMENSIONS and penalty is None and device == "cpu":
-        tree = scipy.spatial.KDTree(rows)
-        distances, nearest = tree.query(queries, range(1, k + 1), workers=torch.get_num_threads())
-        return np.asarray(nearest), np.square(distances)
+        return _search_tree(queries, rows, k)
     left, right = _as_factors(queries, rows, 0 if penalty is None else penalty, device)
     found = [top_k(-block @ right.T, k) for block in left.split(1 + _BLOCK_ENTRIES // len(rows))]
     return np.vstack([columns for columns, _ in found]), -np.vstack([values for _, values in found])
+
+
+def _search_tree(queries: Floats, rows: Floats, k: int) -> tuple[Ints, Floats]:
+    """With near rows side by side in memory, and near queries in turn, it is twice as fast."""
+    asked, stored = (scipy.spatial.KDTree(points, 64).indices for points in (queries, rows))
+    tree = scipy.spatial.KDTree(rows[stored], 64, balanced_tree=False)
+    distances, nearest = tree.query(
+        queries[asked], range(1, k + 1), workers=torch.get_num_threads()
+    )
+    back = np.argsort(asked)
+    return stored[np.asarray(nearest)[back]], np.square(distances)[back]
 
 
 def _as_factors(

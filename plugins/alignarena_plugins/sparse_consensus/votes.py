@@ -186,14 +186,17 @@ def _keep_best(
     targets, ranks, k = draft.targets[u], draft.scores[u], draft.targets.shape[1]
     kept, bar, own = 0, -np.inf, source.rows[u]
     scale, most_evidence = rule.vote_weight * own[_SCALE], evidence.worth[0]
-    for i in range(n_voted):
+    for i in range(n_voted):  # with no branch here, the processor fetches many rows at once
         v = np.uint32(votes.touched[i])
-        count, votes.sums[v] = votes.sums[v], 0
         squares = np.float32(0)
         for column in range(_SCALE):
             squares += (own[column] - target.rows[v, column]) ** 2
+        earned = scale * target.rows[v, _SCALE] * votes.sums[v]
+        votes.sums[v] = target.rows[v, _BONUS] + earned - rule.profile_weight * np.sqrt(squares)
+    for i in range(n_voted):
+        v = np.uint32(votes.touched[i])
+        rank, votes.sums[v] = np.float64(votes.sums[v]), 0
         per_vote = scale * target.rows[v, _SCALE]
-        rank = target.rows[v, _BONUS] + per_vote * count - rule.profile_weight * np.sqrt(squares)
         if rank + per_vote * hub_mass + most_evidence <= bar:
             continue
         edge = target.indptr[v]
