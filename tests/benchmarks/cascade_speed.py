@@ -12,9 +12,11 @@ from statistics import median
 from commands import Files, check
 from scipy.optimize import quadratic_assignment
 
+ONE_THREAD = {"OMP_NUM_THREADS": "1", "NUMBA_NUM_THREADS": "1"}
 
-def seconds(files, runs=3, **environment):
-    return median(files.align("cascade", **environment)["seconds"] for _ in range(runs))
+
+def seconds(files, **environment):
+    return files.align("cascade", **environment)["seconds"]
 
 
 def faq_seconds(problem):
@@ -26,17 +28,19 @@ def faq_seconds(problem):
 
 def checks(folder):
     arenas = Files("arenas", folder)
-    ours, faq = seconds(arenas), faq_seconds(arenas.instance.problem)
+    ours, faq = median(seconds(arenas) for _ in range(5)), faq_seconds(arenas.instance.problem)
     yield check(faq >= 20 * ours, f"arenas: {ours:.2f} s, FAQ {faq:.1f} s, {faq / ours:.0f} times")
 
     small, large = (Files(f"powerlaw[nodes={n}]", folder) for n in (10_000, 100_000))
-    short, long = seconds(small), seconds(large)
+    # In turns, so that a busy spell of the machine slows all three.
+    runs = [(seconds(small), seconds(large), seconds(large, **ONE_THREAD)) for _ in range(5)]
+    short, long, alone = map(median, zip(*runs, strict=True))
     finding = f"10,000 nodes: {short:.2f} s; 100,000: {long:.1f} s, {long / short:.1f} times"
     yield check(long <= 14 * short, f"{finding}; Hits@1 {small.hits():.4f}, {large.hits():.4f}")
+    yield check(alone >= 1.6 * long, f"one thread: {alone:.1f} s, {alone / long:.2f} times")
 
     mapping = large.mapping.read_bytes()
-    alone = seconds(large, OMP_NUM_THREADS="1", NUMBA_NUM_THREADS="1")
-    yield check(alone >= 1.6 * long, f"one thread: {alone:.1f} s, {alone / long:.2f} times")
+    large.align("cascade")
     yield check(large.mapping.read_bytes() == mapping, "one thread gives the same mapping")
 
     huge, start = Files("powerlaw[nodes=1000000]", folder), time.perf_counter()
