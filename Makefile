@@ -14,8 +14,9 @@ demo: install
 	$(BIN)/alignarena run quick --out results/quick
 	$(BIN)/alignarena leaderboard build results/quick --out results/quick/site
 
+# Two processes share the cores, so their threads must not spin while they wait.
 test: install
-	$(BIN)/pytest
+	OMP_NUM_THREADS=1 OMP_WAIT_POLICY=passive $(BIN)/pytest -n 2 --dist loadfile
 
 lint: install
 	$(BIN)/ruff check
