@@ -100,11 +100,12 @@ class LabelledGraph:
             text = unicodedata.normalize("NFKC", str(name)).casefold()
             return text if (value := number(text)) is None else value
 
-        for name in (name for name in self.ids if loosely(name) == loosely(stranger)):
+        wanted = loosely(stranger)
+        for name in (name for name in self.ids if loosely(name) == wanted):
             return f". It has {name!r}, and ids must be spelled alike"
-        if loosely(stranger) == 0 and "1" in self.ids_by_text:
+        if wanted == 0 and "1" in self.ids_by_text:
             return ". Its nodes seem to count from 1"
-        if loosely(stranger) == len(self.ids) and "0" in self.ids_by_text:
+        if wanted == len(self.ids) and "0" in self.ids_by_text:
             return ". Its nodes seem to count from 0"
         return f". {otherwise}"
 

@@ -115,7 +115,7 @@ class Table:
         counts = Counter(met.values())
         common = max(counts, key=lambda instances: (counts[instances], len(instances)))
         everything = [record for own in records.values() for record in own]
-        links = max(sum(band.links for band in record.by_degree) for record in everything)
+        links = max(record.links for record in everything)
         scores: dict[str, Sequence[float]] = {
             name: [record.metric("hits_at_1") or 0.0 for record in own]
             for name, own in records.items()

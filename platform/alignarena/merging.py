@@ -12,9 +12,9 @@ from alignarena.files.access import FilePath
 from alignarena.instance import Instance
 from alignarena.leaderboard import grouped
 from alignarena.records import Record
+from alignarena.scenario import Scenario
 from alignarena.store import Store
 from alignarena.sweep.scoring import Judge
-from alignarena.verification import rebuilt
 
 
 @dataclass(frozen=True)
@@ -44,11 +44,11 @@ def merge(folders: Sequence[FilePath], out: FilePath, trim: bool = False) -> Mer
     for group in groups:  # all is read once before anything is written
         for store, record in group:
             _ = record.answer and store.alignment(record)
-        if trim and rebuilt(group[0][1]).sha256 != group[0][1].instance:
+        if trim and _rebuilt(group[0][1]).sha256 != group[0][1].instance:
             raise InputError(f"cannot trim {group[0][1]}: its instance rebuilds differently")
     target.create()
     for group in groups:
-        instance = rebuilt(group[0][1]) if trim else None
+        instance = _rebuilt(group[0][1]) if trim else None
         for store, record in group:
             if record.answer is None:
                 target.save_failure(record)
@@ -56,6 +56,10 @@ def merge(folders: Sequence[FilePath], out: FilePath, trim: bool = False) -> Mer
                 answer = store.alignment(record)
                 target.save(record, _trimmed(answer, instance) if instance else answer)
     return Merged(len(new), [])
+
+
+def _rebuilt(record: Record) -> Instance:
+    return Scenario.of(record).instance(record.trial, record.seed)
 
 
 def _conflicts(

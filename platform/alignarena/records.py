@@ -131,5 +131,10 @@ class Record(Trial):
         return self.metrics.get(name) if self.status == "ok" else 0.0
 
     @property
+    def links(self) -> int:
+        """The test links that it was scored on, or 0 if it failed."""
+        return sum(band.links for band in self.by_degree)
+
+    @property
     def seconds(self) -> float | None:
         return sum(self.stage_seconds) if self.status == "ok" else None

@@ -11,7 +11,9 @@ from typing import Any, NamedTuple
 
 from alignarena.errors import InputError
 from alignarena.execution import Progress, Task, identity, silent
+from alignarena.instance import Instance
 from alignarena.machine import check_device
+from alignarena.metrics import evaluate
 from alignarena.records import Record, Trial
 from alignarena.registry import BUILT_IN, installed
 from alignarena.results import Results
@@ -132,20 +134,20 @@ class _Sweep:
             for pipeline, trial in zip(heat.pipelines, trials, strict=True):
                 self.order.append(trial.id)
                 if record := self.stored(trial):
-                    self.records[trial.id] = self._remeasured(record, judge)
+                    self.records[trial.id] = self._remeasured(record, instance)
                 else:
                     groups[identity(pipeline.stages[:1])].append(pipeline)
             by_text = {trial.pipeline: trial for trial in trials}
             for pipelines in groups.values():
                 yield _Batch(Job(task, tuple(pipelines), heat.limits), judge, by_text)
 
-    def _remeasured(self, record: Record, judge: Judge) -> Record:
+    def _remeasured(self, record: Record, instance: Instance) -> Record:
         """A user's metric may be new or edited. The stored answer is all that it needs."""
         packages = {entry.package for entry in installed().entries("metric")}
         if not (self.store and record.answer and packages - {BUILT_IN}):
             return record
         answer = self.store.alignment(record)
-        metrics = record.metrics | judge.scores(answer)["metrics"]
+        metrics = record.metrics | evaluate(instance.problem, answer, instance.truth)
         if metrics == record.metrics:
             return record
         return self.store.save(record.model_copy(update={"metrics": metrics}), answer)

@@ -3,8 +3,6 @@
 import hashlib
 import io
 import json
-import zipfile
-import zlib
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,7 +11,7 @@ from pydantic import ValidationError
 
 from alignarena.alignment import NONE, Alignment
 from alignarena.errors import InputError, invalid
-from alignarena.files.access import MAX_FILE_BYTES, opening, write_atomically
+from alignarena.files.access import MAX_FILE_BYTES, NPZ_FAULTS, opening, parsing, write_atomically
 from alignarena.records import FORMAT, Record, Trial
 
 _FAILED = ".failed.json"
@@ -69,23 +67,15 @@ class Store:
             content = path.read_bytes()
         if _name_of(content) != record.answer:
             raise InputError(f"{path} was changed after it was written")
-        try:
-            with np.load(io.BytesIO(content), allow_pickle=False) as arrays:
-                if sum(part.file_size for part in arrays.zip.infolist()) > MAX_FILE_BYTES:
-                    raise ValueError("it unpacks to more than 2 GB")
-                candidates, scores = arrays["candidates"], arrays["scores"]
-                chosen = np.where(arrays["matched"], candidates[:, 0], NONE)
-                return Alignment(candidates, scores, chosen)
-        except (
-            ValueError,
-            LookupError,
-            TypeError,
-            MemoryError,
-            EOFError,
-            zipfile.BadZipFile,
-            zlib.error,
-        ) as error:
-            raise InputError(f"{path} is not an alignment: {error}") from None
+        with (
+            parsing(path, "an alignment", *NPZ_FAULTS),
+            np.load(io.BytesIO(content), allow_pickle=False) as arrays,
+        ):
+            if sum(part.file_size for part in arrays.zip.infolist()) > MAX_FILE_BYTES:
+                raise ValueError("it unpacks to more than 2 GB")
+            candidates, scores = arrays["candidates"], arrays["scores"]
+            chosen = np.where(arrays["matched"], candidates[:, 0], NONE)
+            return Alignment(candidates, scores, chosen)
 
     def log(self, trial: Trial) -> Path:
         return self.folder / "logs" / f"{trial.id}.log"

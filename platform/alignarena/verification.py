@@ -10,7 +10,6 @@ from typing import Any
 from alignarena.errors import InputError
 from alignarena.execution import Progress, Task, silent
 from alignarena.files.access import FilePath
-from alignarena.instance import Instance
 from alignarena.leaderboard import grouped
 from alignarena.machine import cores
 from alignarena.metrics import DEPTH
@@ -58,13 +57,10 @@ def verify(
     return Verdict(len(records), len(sample), problems)
 
 
-def rebuilt(record: Record) -> Instance:
-    return Scenario.of(record).instance(record.trial, record.seed)
-
-
 def _misfiled(store: Store, records: list[Record]) -> Iterator[str]:
+    filed = {path.name.partition(".")[0] for path in store.folder.glob("records/*.*json")}
     for trial, copies in grouped(records, lambda record: record.id).items():
-        if len(copies) > 1 or not any(store.folder.glob(f"records/{trial}.*json")):
+        if len(copies) > 1 or trial not in filed:
             yield f"{copies[0]}: its record was copied, or what it ran was edited"
 
 
@@ -142,11 +138,8 @@ def _differences(record: Record, scores: dict[str, Any]) -> Iterator[str]:
 
 def _rerun(record: Record) -> Iterator[str]:
     try:
-        pipeline, scenario, instance = (
-            Pipeline.parse(record.pipeline),
-            Scenario.of(record),
-            rebuilt(record),
-        )
+        pipeline, scenario = Pipeline.parse(record.pipeline), Scenario.of(record)
+        instance = scenario.instance(record.trial, record.seed)
     except InputError as error:
         yield f"{record}: cannot run it again: {error}"
         return

@@ -24,7 +24,6 @@ QUICK = {
     "faq-refine": "steps=3",
     "fugal": "rounds=2",
     "gnn": "updates=2,examples=1",
-    "program": "command=cp {seeds} {out}",
     "sparse-consensus": "rounds=8",
     "wasserstein-procrustes": "steps=5",
 }

@@ -4,6 +4,7 @@ import gzip
 import io
 import os
 import uuid
+import zipfile
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -14,6 +15,15 @@ from alignarena.errors import InputError
 FilePath = str | os.PathLike[str]
 MAX_FILE_BYTES = 2 * 10**9
 MAX_NODES = 20_000_000
+NPZ_FAULTS = (
+    ValueError,
+    LookupError,
+    TypeError,
+    MemoryError,
+    EOFError,
+    zipfile.BadZipFile,
+    zlib.error,
+)
 _MAX_RATIO, _ALWAYS_UNPACKED = 100, 10**7
 
 
@@ -27,6 +37,17 @@ def opening(path: FilePath) -> Iterator[None]:
         raise InputError(f"{path} is damaged or cut short: {error}") from None
     except UnicodeDecodeError:
         raise _not_utf8(path) from None
+
+
+@contextmanager
+def parsing(path: FilePath, expected: str, *faults: type[Exception]) -> Iterator[None]:
+    """Turns a library's `faults` into the error that the file is not what was `expected`."""
+    try:
+        yield
+    except InputError:
+        raise
+    except faults as error:
+        raise InputError(f"{path} is not {expected}: {error}") from None
 
 
 def _not_utf8(path: FilePath) -> InputError:

@@ -2,13 +2,13 @@
 
 import io
 import re
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
+from contextlib import AbstractContextManager
 from typing import Any
 from xml.parsers import expat
 
 from alignarena.errors import InputError
-from alignarena.files.access import FilePath, read_bytes, read_text
+from alignarena.files.access import FilePath, parsing, read_bytes, read_text
 from alignarena.labelled import LabelledGraph
 
 _GEXF_NAMESPACE = re.compile(rb"""(xmlns=["'])https?://(?:www\.)?gexf\.net/1\.\d(?:draft)?""")
@@ -57,14 +57,9 @@ def _xml(path: FilePath) -> bytes:
     return content
 
 
-@contextmanager
-def _parsing(path: FilePath, name: str) -> Iterator[None]:
-    try:
-        yield
-    except InputError:
-        raise
-    except Exception as error:  # NetworkX lets through whatever a malformed file sets off
-        raise InputError(f"{path} is not valid {name}: {error}") from None
+def _parsing(path: FilePath, name: str) -> AbstractContextManager[None]:
+    """NetworkX lets through whatever a malformed file sets off."""
+    return parsing(path, f"valid {name}", Exception)
 
 
 def _labelled(graph: Any, name: str, id_of: Callable[[Any], str]) -> LabelledGraph:

@@ -2,19 +2,24 @@
 
 import io
 import zipfile
-import zlib
 from typing import Any
 
 import scipy
 
-from alignarena.errors import InputError
-from alignarena.files.access import FilePath, check_node_count, check_unpacked, read_bytes
+from alignarena.files.access import (
+    NPZ_FAULTS,
+    FilePath,
+    check_node_count,
+    check_unpacked,
+    parsing,
+    read_bytes,
+)
 from alignarena.labelled import LabelledGraph
 
 
 def read_npz(path: FilePath) -> LabelledGraph:
     content = read_bytes(path)
-    try:
+    with parsing(path, "a matrix from scipy.sparse.save_npz", *NPZ_FAULTS):
         parts = zipfile.ZipFile(io.BytesIO(content)).infolist()
         check_unpacked(path, len(content), sum(part.file_size for part in parts))
         matrix: Any = scipy.sparse.load_npz(io.BytesIO(content))  # it never unpickles
@@ -24,15 +29,3 @@ def read_npz(path: FilePath) -> LabelledGraph:
         return LabelledGraph.from_matrix(
             matrix, list(map(str, range(matrix.shape[0]))), format="npz"
         )
-    except InputError:
-        raise
-    except (
-        ValueError,
-        KeyError,
-        TypeError,
-        MemoryError,
-        EOFError,
-        zipfile.BadZipFile,
-        zlib.error,
-    ) as error:
-        raise InputError(f"{path} is not a matrix from scipy.sparse.save_npz: {error}") from None

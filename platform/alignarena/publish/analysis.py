@@ -134,7 +134,7 @@ class Effect(NamedTuple):
 def refiner_effects(tables: list[Table]) -> list[Effect]:
     found: dict[tuple[str, str], list[tuple[float, float, float]]] = {}
     for record in (r for table in tables for own in table.records.values() for r in own):
-        links = sum(band.links for band in record.by_degree)
+        links = record.links
         for end, (before, score) in enumerate(pairwise(record.stage_scores), 1):
             if links and before and score and end < len(record.stages):
                 key = record.stages[end].name, "+".join(stage.name for stage in record.stages[:end])

@@ -44,7 +44,7 @@ def export(folder: FilePath, out: FilePath) -> None:
 
 def markdown(board: Board) -> str:
     def text(cell: str) -> str:
-        marked = re.sub(r"([\\`*_\[\]|&$~])", r"\\\1", _one_line(cell))
+        marked = re.sub(r"([\\`*_\[\]|&$~])", r"\\\1", summary.one_line(cell))
         return marked.replace("<", "&lt;").replace("://", ":&#47;/").replace("www.", "www&#46;")
 
     def line(cells: Iterable[str]) -> str:
@@ -139,12 +139,8 @@ def bibtex(board: Board) -> str:
     return "\n".join(f"@misc{{{key},\n{body}}}\n" for key, body in bodies.items())
 
 
-def _one_line(text: str) -> str:
-    return "".join(mark if mark.isprintable() else " " for mark in text)
-
-
 def _latex_text(text: str) -> str:
-    return "".join(_LATEX.get(mark, mark) for mark in _one_line(text))
+    return "".join(_LATEX.get(mark, mark) for mark in summary.one_line(text))
 
 
 FORMATS: dict[str, Callable[[Board], str]] = {

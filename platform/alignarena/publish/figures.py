@@ -13,6 +13,7 @@ from matplotlib.figure import Figure
 from alignarena.graph import Floats
 from alignarena.leaderboard import Row
 from alignarena.publish.analysis import MAX_CURVES, Grid, NoiseSeries, pareto_front
+from alignarena.publish.summary import one_line
 
 # Okabe and Ito's colours, without the yellow.
 COLOURS = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000", "#777777"]
@@ -135,6 +136,6 @@ def _line(number: int, **changes: Any) -> dict[str, Any]:
 def _finish(axes: Axes, across: str, up: str, names: Sequence[str]) -> None:
     axes.set(xlabel=across, ylabel=up, ylim=(-0.03, 1.03))
     axes.grid(axis="y")
-    shown = ["".join(c if c.isprintable() else " " for c in name[:70]) for name in names]
+    shown = [one_line(name[:70]) for name in names]
     columns = 2 if max(map(len, shown), default=0) < 34 else 1
     axes.legend(axes.lines, shown, loc="upper left", bbox_to_anchor=(-0.1, -0.18), ncols=columns)

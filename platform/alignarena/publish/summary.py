@@ -6,6 +6,7 @@ from alignarena.leaderboard import Board, Row, Table
 from alignarena.publish import analysis
 
 _VERDICTS = {1: "consensus", 0: "cannot tell", -1: "Wasserstein"}
+_PLACE = ["#", "pipeline", "Hits@1", "95% interval", "possible ranks"]
 
 
 class Sheet(NamedTuple):
@@ -27,6 +28,10 @@ def interval(ends: tuple[float, float] | None) -> str:
     return "-" if ends is None else f"{ends[0]:.3f} to {ends[1]:.3f}"
 
 
+def one_line(text: str) -> str:
+    return "".join(mark if mark.isprintable() else " " for mark in text)
+
+
 def overall(board: Board, track: str) -> Sheet:
     ranking, tables = board.overall(track), board.tracks[track]
     rows = []
@@ -46,15 +51,7 @@ def overall(board: Board, track: str) -> Sheet:
     note = "Mean Hits@1 over the track's scenarios. A failed trial or a skipped scenario counts 0."
     if all(ceilings := [table.first.ceiling or 0 for table in tables]):
         note += f" The symmetry ceiling is {sum(ceilings) / len(ceilings):.3f}."
-    header = [
-        "#",
-        "pipeline",
-        "Hits@1",
-        "95% interval",
-        "possible ranks",
-        "scenarios",
-        "failed trials",
-    ]
+    header = [*_PLACE, "scenarios", "failed trials"]
     return Sheet(f"Overall: {track} track", note, header, rows)
 
 
@@ -83,18 +80,7 @@ def scenario(table: Table) -> Sheet:
         note += (
             " A pipeline that ran with other --trials or another --seed than the rest has no rank."
         )
-    header = [
-        "#",
-        "pipeline",
-        "Hits@1",
-        "95% interval",
-        "possible ranks",
-        "Hits@10",
-        "MNC",
-        "seconds",
-        "trials",
-        "failed",
-    ]
+    header = [*_PLACE, "Hits@10", "MNC", "seconds", "trials", "failed"]
     return Sheet(
         f"{table.title} ({table.first.track} track)", note, header, list(map(cells, table.rows))
     )

@@ -55,7 +55,7 @@ def cluster_lanes(
 
 def _needed(pipelines: Sequence[Pipeline]) -> Versions:
     """What the workers must have installed. Local stages travel with the job instead."""
-    versions = {_PLATFORM: f"source {source_hash(Job)}"}
+    versions = {_PLATFORM: _version(*_PLATFORM)}
     for stage in (stage for pipeline in pipelines for stage in pipeline.stages):
         if installed().find(stage.name, stage.kind).package != LOCAL:
             versions[stage.kind, stage.name] = _version(stage.kind, stage.name)

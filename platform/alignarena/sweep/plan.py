@@ -15,7 +15,7 @@ from alignarena.own_graphs import register_graphs
 from alignarena.pipeline import Pipeline
 from alignarena.provenance import setting
 from alignarena.records import FORMAT, Limits, Setting, Trial
-from alignarena.registry import installed
+from alignarena.registry import STAGE_KINDS, installed
 from alignarena.scenario import Scenario
 from alignarena.stages import GraphMatcher
 from alignarena.suite import Suite
@@ -48,8 +48,9 @@ class Plan:
     @classmethod
     def of(cls, suite: Suite) -> Plan:
         plan = cls()
-        for where, experiment in suite.parts():
-            register_graphs(experiment.graphs)
+        parts = suite.parts()
+        register_graphs(suite.graphs)
+        for where, experiment in parts:
             try:
                 plan._add(experiment)
             except InputError as error:
@@ -154,9 +155,7 @@ def _scenarios(suite: Suite) -> list[Scenario]:
 
 
 def _combinations(suite: Suite) -> list[str]:
-    lists = {
-        kind: getattr(suite, f"{kind}s") for kind in ("embedder", "aligner", "matcher", "refiner")
-    }
+    lists = {kind: getattr(suite, f"{kind}s") for kind in STAGE_KINDS}
     if not any(lists.values()):
         return []
     if not suite.matchers:
