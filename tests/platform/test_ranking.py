@@ -218,3 +218,50 @@ def test_times_from_unlike_machines_are_never_averaged():
     moved = replace(first, environment=replace(MACHINE, threads=99), stage_seconds=[1000.0])
     (row,) = aa.Results([moved, *rest]).leaderboard()
     assert (row.seconds, row.machine) == (pytest.approx(0.4), MACHINE.machine)
+
+
+DIVIDED = """
+pipelines = ["degree", "random"]
+experiments.small = {division = "small", datasets = ["karate", "florentine"]}
+experiments.large = {division = "large", datasets = "les-miserables", pipelines = "degree"}
+"""
+
+
+@pytest.mark.parametrize("out", [None, "out"])
+def test_each_division_of_a_track_has_its_own_mean(write, out):
+    results = run(write("s.toml", DIVIDED), out=out)
+    hits = {(row.dataset, row.name): row.score for row in results.leaderboard()}
+    assert {(row.division, row.name): row.score for row in results.overall() if row.rank} == {
+        ("small", "degree"): pytest.approx(
+            (hits["karate", "degree"] + hits["florentine", "degree"]) / 2
+        ),
+        ("small", "random"): pytest.approx(
+            (hits["karate", "random"] + hits["florentine", "random"]) / 2
+        ),
+        ("large", "degree"): hits["les-miserables", "degree"],
+    }
+
+
+def test_only_the_suite_that_declared_a_division_changes_it(write, cli):
+    def divisions():
+        return {row.dataset: row.division for row in aa.Results.load("out").leaderboard()}
+
+    suite = write("s.toml", DIVIDED)
+    for experiment in ("small", "large"):
+        run(suite, only=[experiment], out=experiment)
+        aa.merge([experiment], "out")
+    run(datasets="karate", pipelines=["degree", "random"], division="mine", out="out")
+    assert divisions() == {"karate": "small", "florentine": "small", "les-miserables": "large"}
+    assert "Overall: structure track, large" in cli("leaderboard", "show", "out", "--overall").out
+    assert aa.verify("out", suite).problems == []
+    write("s.toml", DIVIDED.replace('"large"', '"novels"'))
+    (problem,) = aa.verify("out", suite).problems
+    assert "another division for structure, les-miserables" in problem
+    run(suite, out="out")
+    assert divisions()["les-miserables"] == "novels"
+
+
+def test_a_scenario_is_in_one_division(write):
+    suite = write("s.toml", DIVIDED.replace("les-miserables", "karate"))
+    with pytest.raises(aa.InputError, match="division: karate is in another one elsewhere"):
+        aa.dry_run(suite)

@@ -60,18 +60,19 @@ def describe_suite(suite: Suite) -> dict[str, Any]:
     own_graphs = {name: measure_dataset(name) for name in suite.graphs}
     return facts | {
         "totals": totals,
-        "plan": list(map(_planned, alike.values())),
+        "plan": [_planned(runs, plan.divisions[runs[0].scenario.key]) for runs in alike.values()],
         "own_graphs": own_graphs,
     }
 
 
-def _planned(runs: list[ScenarioRun]) -> dict[str, Any]:
+def _planned(runs: list[ScenarioRun], division: str) -> dict[str, Any]:
     def each_once(values: Iterable[object]) -> list[object]:
         return list(dict.fromkeys(values))
 
     return {
         "experiment": runs[0].experiment,
         "track": runs[0].scenario.track,
+        "division": division,
         "group": runs[0].scenario.group,
         "datasets": each_once(str(run.scenario.dataset) for run in runs),
         "noise": each_once(run.scenario.noise for run in runs),

@@ -80,7 +80,7 @@ def import_mappings(
         if answer is None:
             store.save_failure(record)
         records.append(store.save(record, answer) if answer else record)
-    return Results(refresh(store, records, progress, plan), store.folder, one_run=True)
+    return Results(refresh(store, records, progress, plan), store.folder, plan.declared(records))
 
 
 def _check_name(name: str, store: Store) -> None:

@@ -13,6 +13,7 @@ from alignarena.io.access import FilePath
 from alignarena.publish.loading import Filters, board_of
 from alignarena.publish.text import counted
 from alignarena.results.leaderboard import Board
+from alignarena.results.ranked_set import RankedSet
 from alignarena.results.records import Record
 from alignarena.results.selection import AnyNames
 from alignarena.results.standings import Standing
@@ -32,8 +33,8 @@ class Results:
 
     records: list[Record]
     folder: Path | None = None
-    one_run: bool = False
-    """Whether one run asked for exactly these trials, so that all of them are ranked on."""
+    declared: RankedSet | None = None
+    """What one run declared, if these are exactly its trials. All of them are then ranked on."""
 
     @classmethod
     def load(cls, folder: FilePath) -> Results:
@@ -77,8 +78,8 @@ class Results:
             filters["shared_trials"] = True
             theirs = (store := Store(against)).records()
             return board_of(theirs, self.records, ranked=store.ranked(theirs), **filters)
-        filters.setdefault("all_trials", self.one_run)
-        ranked = self._store.ranked(self.records) if self.folder else None
+        filters.setdefault("all_trials", self.declared is not None)
+        ranked = self._store.ranked(self.records) if self.folder else self.declared
         return board_of(self.records, ranked=ranked, **filters)
 
     def to_frame(self) -> pd.DataFrame:

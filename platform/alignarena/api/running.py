@@ -82,7 +82,7 @@ def run(
         finally:
             note_imports()  # stages that ran in this process have imported their modules by now
     records = refresh(store, sweep.records, progress, plan) if store else sweep.records
-    return Results(records, store.folder if store else None, one_run=True)
+    return Results(records, store.folder if store else None, plan.declared(records))
 
 
 class DryRun(NamedTuple):

@@ -19,7 +19,8 @@ from alignarena.core.randomness import digest
 from alignarena.core.stages import GraphMatcher
 from alignarena.registry.entries import STAGE_KINDS, installed
 from alignarena.registry.pipeline import OrderError, Pipeline
-from alignarena.results.records import Limits, ScenarioKey
+from alignarena.results.ranked_set import RankedSet
+from alignarena.results.records import Limits, Record, ScenarioKey
 
 log = logging.getLogger(__name__)
 
@@ -70,6 +71,7 @@ class Plan:
     skipped: list[Skipped] = field(default_factory=list)
     name: str = ""
     """Names the set of scenarios and trials on which the leaderboard ranks this run."""
+    divisions: dict[ScenarioKey, str] = field(default_factory=dict)
     _scenarios: dict[ScenarioKey, Scenario] = field(default_factory=dict)
 
     @classmethod
@@ -102,6 +104,10 @@ class Plan:
         by_text = {each.text: each for planned in self.scenario_runs for each in planned.pipelines}
         return list(by_text.values())
 
+    def declared(self, records: Sequence[Record]) -> RankedSet:
+        """The set that a run of this plan declares, given its records."""
+        return RankedSet.of(records, self.name, self.divisions)
+
     def __len__(self) -> int:
         return sum(planned.trials * len(planned.pipelines) for planned in self.scenario_runs)
 
@@ -118,6 +124,9 @@ class Plan:
     ) -> None:
         # Experiments share a scenario, and so the first instance that it keeps.
         scenarios = [self._scenarios.setdefault(each.key, each) for each in scenarios]
+        for each in scenarios:
+            if self.divisions.setdefault(each.key, suite.division) != suite.division:
+                raise InputError(f"division: {each.dataset} is in another one elsewhere")
         limits = Limits(timeout=suite.timeout, memory=suite.memory and int(suite.memory))
         for tuned in suite.tune:
             spelled = list(map(spelled_out, pipelines)) if tuned else pipelines

@@ -14,7 +14,7 @@ from alignarena.core.errors import InputError
 from alignarena.core.progress import Progress
 from alignarena.results.current import current, last_asked_for
 from alignarena.results.damage import Survey
-from alignarena.results.ranked_set import RankedSet, pipelines_of
+from alignarena.results.ranked_set import pipelines_of
 from alignarena.results.records import Record
 from alignarena.results.store import Store
 
@@ -57,7 +57,7 @@ def _extend_ranked_set(
     store: Store, plan: Plan, stored: list[Record], asked_for: Sequence[Record]
 ) -> None:
     held, suite = pipelines_of(stored), plan.suite
-    ranked = store.ranked(stored).extended(RankedSet.of(asked_for, plan.name), asked_for, held)
+    ranked = store.ranked(stored).extended(plan.declared(asked_for), asked_for, held)
     if suite.title or (suite.description and not ranked.title):
         ranked = replace(ranked, title=suite.title, description=suite.description)
     store.save_ranked(ranked)

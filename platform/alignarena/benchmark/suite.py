@@ -59,6 +59,8 @@ class Suite(_Switches, BaseModel):
     trained: OneOrMore[bool] = [True]
     track: Annotated[list[TrackName], AS_LIST] = []
     """If there are any, only the scenarios on these tracks run."""
+    division: str = ""
+    """Scenarios share an overall mean only within one division of a track."""
     seed: OneOrMore[int] = [0]
     trials: int = Field(1, ge=1, le=MAX_TRIALS)
     pipelines: Names = []

@@ -96,11 +96,12 @@ def _print_suite(facts: dict[str, Any]) -> None:
     lists = dict.fromkeys(tuple(row["pipelines"]) for row in plan)
     names = {texts: f"list {number}" for number, texts in enumerate(lists, 1)}
     print()
-    for track in dict.fromkeys(row["track"] for row in plan):
-        rows = [row for row in plan if row["track"] == track]
+    for track, division in dict.fromkeys((row["track"], row["division"]) for row in plan):
+        rows = [row for row in plan if (row["track"], row["division"]) == (track, division)]
         shown = [key for key in _PLAN_COLUMNS if any(row[key] not in _UNSET for row in rows)]
         table = ([*(_stacked(r[key]) for key in shown), names[tuple(r["pipelines"])]] for r in rows)
-        print_table(table, [*shown, "pipelines"], title=f"{track} track")
+        title = f"{track} track" + f", {division}" * bool(division)
+        print_table(table, [*shown, "pipelines"], title=title)
     wrap = TextWrapper(80, break_on_hyphens=False, break_long_words=False)
     print_table((name, wrap.fill(", ".join(texts))) for texts, name in names.items())
     for name, measured in facts["own_graphs"].items():

@@ -45,13 +45,13 @@ def families(tables: Sequence[ScenarioTable]) -> list[Sheet]:
                     line[f"best {family}"] = Name(best[family].name, best[family])
                     line[f"{family} score"] = Number.score(best[family])
                 lines[first, second].append(line)
-    metric, track = label(tables[0].first.ranked_by), tables[0].first.track
+    metric, track = label(tables[0].first.ranked_by), track_title(tables[0].first)
     note = (
         "The best pipeline of each family among those tuned on one budget, and the verdict of the "
         "corrected paired test. A pipeline belongs to the family of its last stage that has one."
     )
     return [
-        Sheet(f"{metric} of {first} against {second}: {track} track", [note], own)
+        Sheet(f"{metric} of {first} against {second}: {track}", [note], own)
         for (first, second), own in lines.items()
     ]
 

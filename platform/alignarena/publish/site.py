@@ -28,6 +28,7 @@ from alignarena.publish.site_folder import write_site
 from alignarena.registry.entries import installed
 from alignarena.results.leaderboard import Board
 from alignarena.results.records import Record, Setting
+from alignarena.results.standings import TrackTable
 from alignarena.results.tables import Row, ScenarioTable
 
 _LEAST_SHARE = 10
@@ -77,6 +78,11 @@ class _Site:
         for done, (path, (svg, pdf)) in enumerate(rendered):
             progress("drawing the figures", done / len(self.drawings))
             yield from {f"{path}.svg": svg, f"{path}.pdf": pdf}.items()
+
+    def headlines(self) -> list[TrackTable]:
+        """The rankings that lead the front page: those of real pairs, if there are any."""
+        real = [t for t in self.board.standings if t.first.group_means.keys() & {"real", "sealed"}]
+        return real or self.board.standings
 
     def figure(self, picture: Picture) -> str:
         """Has the picture drawn, and gives its path without the suffix."""

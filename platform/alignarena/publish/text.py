@@ -64,8 +64,9 @@ def label(metric: str) -> str:
 
 
 def track_title(row: Summary) -> str:
-    """Tells a track's tables from those of the same track that have another metric."""
-    return f"{row.track} track" + f", {label(row.ranked_by)}" * (row.ranked_by != HITS)
+    """Tells a track's tables from those of the same track that have another division or metric."""
+    metric = label(row.ranked_by) * (row.ranked_by != HITS)
+    return ", ".join(filter(None, [f"{row.track} track", row.division, metric]))
 
 
 def inputs_of(track: str) -> str:

@@ -66,7 +66,7 @@ class Board:
         counting = RankedSet.of(shown) if selection.takes_all else ranked
         editions = {record.scenario: record.edition for record in reversed(latest)}
         instances, overall = counting.instances(shown), counting.overall(editions)
-        metrics, name_of = metric_names(shown), selection.name_of
+        metrics, name_of, divisions = metric_names(shown), selection.name_of, ranked.divisions
         # Any version but the first folder's is marked. One folder's current records have no other.
         usual = Versions(reversed(latest)) if len(folders) > 1 or selection.outdated else None
         tables, counted, further = [], list[ScenarioTable](), list[ScenarioTable]()
@@ -77,9 +77,11 @@ class Board:
             dataset, noise = map(name_of, scenario[1:3])
             is_current = editions.get(scenario) == edition
             dataset = dataset if is_current else _marked(dataset, edition)
-            asked = instances[scenario, edition]
+            asked, division = instances[scenario, edition], divisions.get(scenario, "")
             tables.append(
-                ScenarioTable.of(dataset, noise, pipelines, asked, metrics, selection.metric)
+                ScenarioTable.of(
+                    dataset, noise, division, pipelines, asked, metrics, selection.metric
+                )
             )
             if is_current:
                 (counted if scenario in overall else further).append(tables[-1])
@@ -94,11 +96,16 @@ class Board:
 
     @cached_property
     def tracks(self) -> list[list[ScenarioTable]]:
-        """The tables of each track, from the largest. Those with another metric stand apart."""
+        """The tables that share a track, a division and a metric: by division, from the largest."""
         tracks = defaultdict(list)
         for table in self.tables:
-            tracks[table.first.track, table.first.ranked_by].append(table)
-        return sorted(tracks.values(), key=lambda own: (own[0].first.ranked_by != HITS, -len(own)))
+            tracks[table.first.track, table.first.division, table.first.ranked_by].append(table)
+        declared = [*self.ranked.divisions.values(), ""]
+
+        def order(own: list[ScenarioTable]) -> tuple[int, bool, int]:
+            return declared.index(own[0].first.division), own[0].first.ranked_by != HITS, -len(own)
+
+        return sorted(tracks.values(), key=order)
 
     @cached_property
     def standings(self) -> list[TrackTable]:

@@ -19,6 +19,7 @@ from alignarena.results.records import InstanceKey, Record, ScenarioKey
 
 Pipelines = Mapping[ScenarioKey, set[tuple[str, int]]]
 """For each scenario, the text and tuning budget of some pipelines, in any version."""
+Divisions = Mapping[ScenarioKey, str]
 
 
 class RankedScenario(Struct, frozen=True, forbid_unknown_fields=True):
@@ -31,14 +32,21 @@ class RankedScenario(Struct, frozen=True, forbid_unknown_fields=True):
     trials: dict[str, Annotated[int, Meta(ge=1)]]
     """How many count, for each random seed."""
     overall: bool = True
-    """Whether it counts in the ranking of its track."""
+    """Whether it counts in an overall ranking."""
     plan: str = ""
     """The plan of the run that added it."""
+    division: str = ""
+    """Scenarios share a mean only within one division of a track."""
 
     @property
     def key(self) -> ScenarioKey:
         """As a record's `scenario` gives it."""
         return self.track, self.dataset, self.noise, self.seed_share
+
+    @property
+    def league(self) -> tuple[str, str]:
+        """The track and the division, which together have one overall ranking."""
+        return self.track, self.division
 
 
 class RankedSet(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
@@ -49,14 +57,24 @@ class RankedSet(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
     scenarios: list[RankedScenario] = []
 
     @classmethod
-    def of(cls, records: Iterable[Record], plan: str = "") -> RankedSet:
+    def of(
+        cls, records: Iterable[Record], plan: str = "", divisions: Divisions | None = None
+    ) -> RankedSet:
         """Every scenario and trial of these records."""
         trials: dict[ScenarioKey, Counter[str]] = defaultdict(Counter)
         for record in records:
             own, seed = trials[record.scenario], str(record.seed)
             own[seed] = max(own[seed], record.trial + 1)
-        scenarios = [RankedScenario(*key, dict(own), plan=plan) for key, own in trials.items()]
+        scenarios = [
+            RankedScenario(*key, dict(own), plan=plan, division=(divisions or {}).get(key, ""))
+            for key, own in trials.items()
+        ]
         return cls(scenarios=scenarios)
+
+    @property
+    def divisions(self) -> Divisions:
+        """That of each scenario, in the order in which they were declared."""
+        return {each.key: each.division for each in self.scenarios}
 
     def instances(
         self, records: Sequence[Record]
@@ -80,16 +98,18 @@ class RankedSet(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
     def extended(self, offered: RankedSet, new: Sequence[Record], held: Pipelines) -> RankedSet:
         """The set once `new` records, which were ranked on `offered`, have joined those `held`."""
         scenarios, complete = {each.key: each for each in self.scenarios}, offered._complete(new)
-        first_plans = {each.track: each.plan for each in reversed(self.scenarios)}
+        first_plans = {each.league: each.plan for each in reversed(self.scenarios)}
         ranked = self._ranked_overall(held)
         for offer in offered.scenarios:
             ran, old = complete[offer.key], scenarios.get(offer.key)
-            # All runs of the suite that declared the track count as one.
-            declares = bool(offer.plan) and offer.plan == first_plans.get(offer.track)
+            league = (old or offer).league
+            # All runs of the suite that declared the ranking count as one.
+            declares = bool(offer.plan) and offer.plan == first_plans.get(league)
             if old and not declares and not ran >= held.get(offer.key, set()):
                 continue
-            overall = offer.overall and (declares or ran >= ranked.get(offer.track, set()))
+            overall = offer.overall and (declares or ran >= ranked.get(league, set()))
             old = old or replace(offer, overall=False)
+            old = replace(old, division=offer.division) if declares else old
             trials = dict(Counter(old.trials) | Counter(offer.trials))  # the larger of each
             scenarios[offer.key] = replace(old, trials=trials, overall=old.overall or overall)
         return replace(self if self.scenarios else offered, scenarios=list(scenarios.values()))
@@ -115,12 +135,12 @@ class RankedSet(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
                 complete[scenario].add(pipeline)
         return complete
 
-    def _ranked_overall(self, held: Pipelines) -> dict[str, set[tuple[str, int]]]:
-        """For each track, the pipelines that have results in all of its scenarios that count."""
-        ranked: dict[str, set[tuple[str, int]]] = {}
+    def _ranked_overall(self, held: Pipelines) -> dict[tuple[str, str], set[tuple[str, int]]]:
+        """For each league, the pipelines that have results in all of its scenarios that count."""
+        ranked: dict[tuple[str, str], set[tuple[str, int]]] = {}
         for each in self.scenarios:
             if each.overall and (present := held.get(each.key)):
-                ranked[each.track] = ranked.get(each.track, present) & present
+                ranked[each.league] = ranked.get(each.league, present) & present
         return ranked
 
 

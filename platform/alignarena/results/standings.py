@@ -39,7 +39,7 @@ class Standing(Summary):
 
 @dataclass(frozen=True, eq=False)
 class TrackTable(RankedTable[Standing]):
-    """The scenarios of one track that are ranked by one metric. Each weighs the same."""
+    """The scenarios of one track, division and metric. Each weighs the same."""
 
     scenarios: Sequence[ScenarioTable]
 
@@ -86,6 +86,7 @@ def _standing(rows: list[Row], place: Place, comparisons: dict[str, Any]) -> Sta
     groups = sorted({row.group for row in rows} - {""})
     return Standing(
         track=first.track,
+        division=first.division,
         pipeline=first.pipeline,
         tuned=first.tuned,
         **place._asdict(),

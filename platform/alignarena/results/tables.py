@@ -34,6 +34,8 @@ class Summary:
     """What a scenario's `Row` and a track's `Standing` both say of a pipeline."""
 
     track: str
+    division: str
+    """The part of the track that has an overall ranking of its own, if the suite declares one."""
     pipeline: str
     tuned: int
     """The number of settings that tuning tried, or 0 for a pipeline that ran as it was given."""
@@ -155,6 +157,7 @@ class ScenarioTable(RankedTable[Row]):
         cls,
         dataset: str,
         noise: str,
+        division: str,
         pipelines: ScenarioRecords,
         declared: set[InstanceKey],
         metrics: Sequence[str],
@@ -183,6 +186,7 @@ class ScenarioTable(RankedTable[Row]):
             Row(
                 dataset=dataset,
                 noise=noise,
+                division=division,
                 pipeline=key[0],
                 **ranking.places.get(row_name(*key), Place())._asdict(),
                 ranked_by=ranked_by,

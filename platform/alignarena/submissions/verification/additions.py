@@ -1,6 +1,7 @@
 """Whether a folder only adds results to the one that it started from."""
 
 import filecmp
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -56,14 +57,16 @@ def changed_results(
 
 
 def _scores(records: Sequence[Record], ranked: RankedSet) -> dict[object, object]:
-    """For each row: its score, whether it is ranked, and the scenarios that its track counts."""
+    """For each row: its score, whether it is ranked, and the scenarios of its overall mean."""
     board = Board.of(records, ranked=ranked)
-    overall = [(table.first.track, table.title) for table in board.overall_tables]
+    overall = defaultdict(set)
+    for table in board.overall_tables:
+        overall[table.first.track, table.first.division].add(table.title)
     return {
         (row.track, table.title, row.name): (
             row.score,
             row.rank is None,
-            sorted(title for track, title in overall if track == row.track),
+            overall[row.track, row.division],
         )
         for table in board.tables
         for row in table.rows

@@ -57,6 +57,8 @@ def left_out(ranked: RankedSet, plan: Plan) -> Iterator[str]:
         counted = listed[scenario].trials.get(seed, 0) if scenario in listed else trials
         if scenario not in overall or counted < trials:
             yield f"the ranking leaves out trials of {', '.join(map(str, scenario))}"
+        elif scenario in listed and listed[scenario].division != plan.divisions[scenario]:
+            yield f"the ranking has another division for {', '.join(map(str, scenario))}"
 
 
 def _respelled(text: str) -> str:
