@@ -30,10 +30,15 @@ COMMANDS = [
     "--help",
     "list",
     "describe cascade",
+    "describe {dataset}",
     "inspect source.txt",
     "align source.txt target.txt --out out.tsv",
     "align source.txt target.txt --out out.tsv --report report.html",
     "score source.txt target.txt truth.txt --truth truth.txt",
+    "diff source.txt target.txt --mapping truth.txt --out changes.csv",
+    "diff source.txt target.txt --mapping truth.txt --report report.html",
+    "instances suite.toml --out new",
+    "leaderboard import problems --suite suite.toml --name theirs --out new",
     "run --dataset {dataset} --noise remove:0.1 --pipeline cascade --out new",
     "run --dataset {dataset} --noise remove:0.1 --pipeline cascade --dry-run",
     "leaderboard show results",
@@ -52,6 +57,9 @@ ENTRY_POINTS = {
     "align": lambda _: aa.align(*PAIR),
     "embed": lambda _: aa.embed(*PAIR, "degree-profile"),
     "score": lambda _: aa.score(*PAIR, "truth.txt", "truth.txt"),
+    "diff": lambda _: aa.diff(*PAIR, "truth.txt"),
+    "instances": lambda _: aa.instances("suite.toml", "new"),
+    "import_mappings": lambda _: aa.import_mappings("problems", "suite.toml", "theirs", "new"),
     "run": lambda dataset: aa.run(datasets=dataset, noise="remove:0.1", pipelines="cascade"),
     "dry_run": lambda dataset: aa.dry_run(datasets=dataset, pipelines="cascade"),
     "Results.load": lambda _: aa.Results.load("results"),
@@ -77,6 +85,12 @@ def write_inputs(nodes):
     truth = case.truth[target.degrees[case.truth[:, 1]] > 0]  # an edge list has no lone nodes
     for name, pairs in (("source", source.edges), ("target", target.edges), ("truth", truth)):
         Path(f"{nodes}/{name}.txt").write_text("".join(f"{u} {v}\n" for u, v in pairs.tolist()))
+    Path(f"{nodes}/suite.toml").write_text(f'datasets = "{dataset_of(nodes)}"')
+    aa.instances(f"{nodes}/suite.toml", f"{nodes}/problems")
+    for source_file in Path(f"{nodes}/problems").rglob("source.txt"):
+        source_file.with_name("mapping.tsv").write_text(
+            "".join(f"{u}\t{u}\n" for u in range(nodes))
+        )
     trials = max(1, nodes // NODES_A_TRIAL // 2)
     settings = {"datasets": "karate", "noise": "remove:0.1", "pipelines": ["random", "degree"]}
     aa.run(trials=trials, jobs=0, out=f"{nodes}/results", **settings)
