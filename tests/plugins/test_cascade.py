@@ -286,3 +286,14 @@ def test_a_meaningless_input_does_no_harm(name):
 )
 def test_accuracy_on_public_graphs(public_data, dataset, settings, least):
     assert run_once("cascade", dataset, **settings).metrics["hits_at_1"] >= least
+
+
+def test_a_record_keeps_what_the_verdict_claimed():
+    results = aa.run(
+        datasets="karate", noise="remove:0.2", seed_share=0.2, pipelines="cascade", jobs=0, out="o"
+    )
+    (record,) = results.records
+    seeds = aa.Scenario.of(record).instance().problem.seeds
+    scores = np.delete(results.alignment(record).confidence, seeds[:, 0])
+    claim = {"links": np.count_nonzero(scores), "expected_right": scores.sum()}
+    assert record.logged[-1] == [pytest.approx(claim, abs=0.02)]

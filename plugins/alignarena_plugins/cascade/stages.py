@@ -4,6 +4,7 @@ from abc import abstractmethod
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+import numpy as np
 from pydantic import Field
 
 from alignarena import Alignment, Between, Context, Embedder, Embeddings, Problem, Refiner
@@ -216,6 +217,15 @@ class Calibrate(_WithNetwork):
 
     def files(self) -> list[Path]:
         return [*super().files(), constants.CALIBRATION_WEIGHTS]
+
+    def refine(self, problem: Problem, alignment: Alignment, context: Context) -> Alignment:
+        result, seeded = super().refine(problem, alignment, context), problem.seeds[:, 0]
+        # A trimmed answer has no scores, so its record must keep what the verdict claimed.
+        context.log(
+            links=np.delete(result.matched, seeded).sum(),
+            expected_right=np.delete(result.confidence, seeded).sum(),
+        )
+        return result
 
     def in_model(self, model: "Model", alignment: Alignment, context: Context) -> Alignment:
         from alignarena_plugins.cascade.calibration import calibrated
