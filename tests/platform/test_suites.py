@@ -90,7 +90,7 @@ def test_a_track_keeps_its_part_of_a_suite():
 def test_describe_gives_a_suite_as_tables(cli, with_seeds):
     lines = cli("describe", "standard").out.splitlines()
     assert max(map(len, lines)) <= 130
-    assert {"structure track", "seeds track"} <= set(lines)
+    assert {"structure track, copies", "seeds track, small real pairs"} <= set(lines)
     words = " ".join(cli("describe", with_seeds).out.split())
     assert "scenarios 1 pipelines 1 trials 1 both track" in words
     assert "real mine 1 list 1 list 1 random graphs mine" in words
