@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 import alignarena as aa
 from alignarena.metrics.measuring import evaluate
+from alignarena.results import answers
 from alignarena.results.store import Store
 from alignarena.submissions.trimming import trimmed
 from support import Crash, random_graph, run
@@ -105,7 +106,14 @@ def test_trimming_changes_no_metric(seed):
     chosen = best.candidates[np.arange(12), rng.integers(0, 10, 12) * rng.integers(0, 2, 12)]
     answer = aa.Alignment(best.candidates, best.scores, np.where(rng.random(12) < 0.2, -1, chosen))
     truth = np.column_stack([rng.permutation(12), rng.permutation(12)])[:9]
-    assert evaluate(problem, trimmed(answer, truth), truth) == evaluate(problem, answer, truth)
+    stored = answers.unpack(answers.pack_trimmed(trimmed(answer, truth)), "a file")
+    assert evaluate(problem, stored, truth) == evaluate(problem, answer, truth)
+
+
+@pytest.mark.parametrize("targets", [[-1, -1], [0, -1, 255, 256], [65_535, 65_536, 2**31 - 1]])
+def test_a_trimmed_answer_is_stored_whole(targets):
+    answer = trimmed(aa.Alignment.from_mapping(targets), np.array([[0, 0]]))
+    assert answers.unpack(answers.pack_trimmed(answer), "a file").chosen.tolist() == targets
 
 
 @pytest.fixture(scope="module")

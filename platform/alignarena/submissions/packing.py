@@ -81,7 +81,7 @@ class Packer:
             record = remeasured(record, evaluation, edited)
         if self._is_to_trim(record) and not any(map(needs_scores, record.metric_versions)):
             del files[answer_path(record)]
-            packed = answers.pack(trimmed(evaluation.alignment, evaluation.truth))
+            packed = answers.pack_trimmed(trimmed(evaluation.alignment, evaluation.truth))
             record = replace(record, answer=answers.name_of(packed), trimmed=True)
             files[answer_path(record)] = packed
         return record, files
