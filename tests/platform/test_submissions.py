@@ -173,3 +173,17 @@ def test_a_submission_may_only_add_results(submitted, cli, spoil, message):
     spoil()
     ran = cli("leaderboard", "verify", "out", "--base", "base")
     assert (ran.status, message in ran.out) == (1, True)
+
+
+def test_the_stored_layout_of_a_trimmed_answer():
+    arrays = {
+        "counts": [2, 0, 1],
+        "high": [1, 0, 0],
+        "low": [4, 7, 9],
+        "scores": [0.5, 0.25, 0.125],
+    }
+    np.savez("answer.npz", **arrays)
+    answer = answers.unpack(Path("answer.npz").read_bytes(), "a file")
+    assert answer.candidates[:, :2].tolist() == [[260, 9], [-1, -1], [7, -1]]
+    assert answer.scores[:, :2].tolist() == [[0.5, 0.125], [0, 0], [0.25, 0]]
+    assert answer.chosen.tolist() == [260, -1, 7]
