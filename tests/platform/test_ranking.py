@@ -242,7 +242,7 @@ def test_each_division_of_a_track_has_its_own_mean(write, out):
     }
 
 
-def test_only_the_suite_that_declared_a_division_changes_it(write, cli):
+def test_only_a_run_that_names_a_division_moves_a_scenario(write, cli):
     def divisions():
         return {row.dataset: row.division for row in aa.Results.load("out").leaderboard()}
 
@@ -250,18 +250,20 @@ def test_only_the_suite_that_declared_a_division_changes_it(write, cli):
     for experiment in ("small", "large"):
         run(suite, only=[experiment], out=experiment)
         aa.merge([experiment], "out")
-    run(datasets="karate", pipelines=["degree", "random"], division="mine", out="out")
+    run(datasets="karate", pipelines=["degree", "random"], division="mine", out="mine")
+    aa.merge(["mine"], "out")
+    run(suite, datasets="karate", out="out")
     assert divisions() == {"karate": "small", "florentine": "small", "les-miserables": "large"}
     assert "Overall: structure track, large" in cli("leaderboard", "show", "out", "--overall").out
     assert aa.verify("out", suite).problems == []
     write("s.toml", DIVIDED.replace('"large"', '"novels"'))
     (problem,) = aa.verify("out", suite).problems
-    assert "another division for structure, les-miserables" in problem
-    run(suite, out="out")
+    assert "in the division 'large', and not in 'novels'" in problem
+    run(suite, trials=2, out="out")
     assert divisions()["les-miserables"] == "novels"
 
 
 def test_a_scenario_is_in_one_division(write):
     suite = write("s.toml", DIVIDED.replace("les-miserables", "karate"))
-    with pytest.raises(aa.InputError, match="division: karate is in another one elsewhere"):
+    with pytest.raises(aa.InputError, match="has karate on the structure track in 'small'"):
         aa.dry_run(suite)

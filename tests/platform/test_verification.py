@@ -258,7 +258,7 @@ def test_a_suite_must_be_ranked_in_full(write, old, new):
     run(suite, out="out")
     write("out/ranked.json", Path("out/ranked.json").read_text().replace(old, new, 1))
     (problem,) = aa.verify("out", suite).problems
-    assert problem.startswith("the ranking leaves out trials of structure, karate")
+    assert problem.startswith("the ranking leaves out trials of karate (structure track)")
 
 
 def test_only_a_rerun_catches_a_forged_mapping_or_a_forged_failure():

@@ -80,6 +80,8 @@ class Plan:
 
         Without pipelines, it has only the scenarios of its `experiments`, and nothing to run.
         """
+        if settings.get("datasets"):  # a suite's divisions are those of its own datasets
+            settings.setdefault("division", "")
         changed = suite.changed(**settings)
         plan, parts = cls(changed), changed.parts()
         register_graphs(changed.graphs)
@@ -106,7 +108,7 @@ class Plan:
 
     def declared(self, records: Sequence[Record]) -> RankedSet:
         """The set that a run of this plan declares, given its records."""
-        return RankedSet.of(records, self.name, self.divisions)
+        return RankedSet.of(records, self.name).divided(self.divisions)
 
     def __len__(self) -> int:
         return sum(planned.trials * len(planned.pipelines) for planned in self.scenario_runs)
@@ -125,8 +127,9 @@ class Plan:
         # Experiments share a scenario, and so the first instance that it keeps.
         scenarios = [self._scenarios.setdefault(each.key, each) for each in scenarios]
         for each in scenarios:
-            if self.divisions.setdefault(each.key, suite.division) != suite.division:
-                raise InputError(f"division: {each.dataset} is in another one elsewhere")
+            if (other := self.divisions.setdefault(each.key, suite.division)) != suite.division:
+                where = f"{each.dataset} on the {each.track} track"
+                raise InputError(f"division: an earlier experiment has {where} in {other!r}")
         limits = Limits(timeout=suite.timeout, memory=suite.memory and int(suite.memory))
         for tuned in suite.tune:
             spelled = list(map(spelled_out, pipelines)) if tuned else pipelines

@@ -57,7 +57,8 @@ def _extend_ranked_set(
     store: Store, plan: Plan, stored: list[Record], asked_for: Sequence[Record]
 ) -> None:
     held, suite = pipelines_of(stored), plan.suite
-    ranked = store.ranked(stored).extended(plan.declared(asked_for), asked_for, held)
+    ranked = store.ranked(stored).divided(plan.divisions)
+    ranked = ranked.extended(plan.declared(asked_for), asked_for, held)
     if suite.title or (suite.description and not ranked.title):
         ranked = replace(ranked, title=suite.title, description=suite.description)
     store.save_ranked(ranked)

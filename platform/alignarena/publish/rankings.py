@@ -48,7 +48,8 @@ def overall(board: Board, table: TrackTable) -> list[Sheet]:
     if len(table.ranked) > 1:
         notes.append("Wins, ties and losses count scenarios, against the best.")
         notes.append(f"A tie is within {TIE}.")
-    if further := sum(each.first.track == best.track for each in board.further_tables):
+    others = [(each.first.track, each.first.division) for each in board.further_tables]
+    if further := others.count((best.track, best.division)):
         notes.append(f"Not counted: {counted(further, 'further scenario')}.")
 
     def columns(row: Standing) -> Line:

@@ -57,24 +57,24 @@ class RankedSet(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
     scenarios: list[RankedScenario] = []
 
     @classmethod
-    def of(
-        cls, records: Iterable[Record], plan: str = "", divisions: Divisions | None = None
-    ) -> RankedSet:
+    def of(cls, records: Iterable[Record], plan: str = "") -> RankedSet:
         """Every scenario and trial of these records."""
         trials: dict[ScenarioKey, Counter[str]] = defaultdict(Counter)
         for record in records:
             own, seed = trials[record.scenario], str(record.seed)
             own[seed] = max(own[seed], record.trial + 1)
-        scenarios = [
-            RankedScenario(*key, dict(own), plan=plan, division=(divisions or {}).get(key, ""))
-            for key, own in trials.items()
-        ]
+        scenarios = [RankedScenario(*key, dict(own), plan=plan) for key, own in trials.items()]
         return cls(scenarios=scenarios)
 
     @property
     def divisions(self) -> Divisions:
         """That of each scenario, in the order in which they were declared."""
         return {each.key: each.division for each in self.scenarios}
+
+    def divided(self, divisions: Divisions) -> RankedSet:
+        """The set with each scenario in the division that is named for it, if any is."""
+        moved = [replace(s, division=divisions.get(s.key) or s.division) for s in self.scenarios]
+        return replace(self, scenarios=moved)
 
     def instances(
         self, records: Sequence[Record]
@@ -109,7 +109,6 @@ class RankedSet(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
                 continue
             overall = offer.overall and (declares or ran >= ranked.get(league, set()))
             old = old or replace(offer, overall=False)
-            old = replace(old, division=offer.division) if declares else old
             trials = dict(Counter(old.trials) | Counter(offer.trials))  # the larger of each
             scenarios[offer.key] = replace(old, trials=trials, overall=old.overall or overall)
         return replace(self if self.scenarios else offered, scenarios=list(scenarios.values()))

@@ -11,7 +11,7 @@ from alignarena.registry.pipeline import Pipeline
 from alignarena.results.paths import hide_folders
 from alignarena.results.ranked_set import RankedSet
 from alignarena.results.records import Record, ScenarioKey
-from alignarena.results.tables import row_name
+from alignarena.results.tables import row_name, scenario_title
 
 _Place = tuple[ScenarioKey, int]
 """A scenario and a seed."""
@@ -40,7 +40,7 @@ def against_plan(plan: Plan, records: Sequence[Record]) -> Iterator[str]:
         for pipeline in planned.pipelines:
             asked = hide_folders(pipeline.text), planned.tuned
             if any((scenario, seed, n, *asked) not in stored for n in range(planned.trials)):
-                yield f"{pipeline.text} is missing trials of {', '.join(map(str, scenario))}"
+                yield f"{pipeline.text} is missing trials of {_title(scenario)}"
     for (scenario, seed, *_), own in series.items():
         if len(own) != sizes.get((scenario, seed)):
             yield f"{own[0]}: its scenario, seed or number of trials is not the suite's"
@@ -51,14 +51,19 @@ def left_out(ranked: RankedSet, plan: Plan) -> Iterator[str]:
     """The suite's scenarios that the ranked set does not count in full. It is an editable file."""
     runs = [run for own in plan.experiments.values() for run in own]
     sizes = {(run.scenario.key, str(run.seed)): run.trials for run in runs}
-    listed = {each.key: each for each in ranked.scenarios}
+    listed, divisions = {each.key: each for each in ranked.scenarios}, ranked.divisions
     overall = ranked.overall(scenario for scenario, _ in sizes)
     for (scenario, seed), trials in sizes.items():
         counted = listed[scenario].trials.get(seed, 0) if scenario in listed else trials
         if scenario not in overall or counted < trials:
-            yield f"the ranking leaves out trials of {', '.join(map(str, scenario))}"
-        elif scenario in listed and listed[scenario].division != plan.divisions[scenario]:
-            yield f"the ranking has another division for {', '.join(map(str, scenario))}"
+            yield f"the ranking leaves out trials of {_title(scenario)}"
+        found, wanted = divisions.get(scenario, ""), plan.divisions[scenario]
+        if found != wanted:
+            yield f"{_title(scenario)} is ranked in the division {found!r}, and not in {wanted!r}"
+
+
+def _title(scenario: ScenarioKey) -> str:
+    return scenario_title(*scenario[1:], track=scenario[0])
 
 
 def _respelled(text: str) -> str:
@@ -88,7 +93,7 @@ def _half_experiments(plan: Plan, series: Mapping[_Series, list[Record]]) -> Ite
                 lacking[name] = own - places
         for name, missing in lacking.items():
             whole = f"the experiment {name}" if name else "the suite"
-            first = ", ".join(map(str, min(missing)[0]))
+            first = _title(min(missing)[0])
             yield f"{row_name(pipeline, tuned)} ran only a part of {whole}: it lacks {first}"
 
 
