@@ -262,7 +262,7 @@ def test_every_published_table_fits_two_columns(write):
     contents = Contents(published())
     for name in ("tables.tex", "references.bib"):
         Path(name).write_bytes(exported(contents, Path(name).suffix))
-    write("paper.tex", ARTICLE)
+    write("paper.tex", ARTICLE.replace("structure-track", "structure-track-small-real-pairs"))
     assert not MISFIT.findall(compile_paper())
 
 

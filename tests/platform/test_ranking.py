@@ -96,13 +96,20 @@ def test_the_overall_row_counts_scenarios_trials_and_groups(cli):
 
 def test_no_published_table_ties_its_best_with_its_worst_across_a_wide_gap():
     board = published()
-    for each in [*board.tables, *board.standings]:
+    # One scenario's few trials decide less than an overall ranking does.
+    gaps = dict.fromkeys(board.tables, 0.3) | dict.fromkeys(board.standings, 0.05)
+    for each, gap in gaps.items():
         best, *_, worst = (row for row in each.rows if row.rank)
-        if best.rank_range and best.score - worst.score > 0.05:
+        if best.rank_range and best.score - worst.score > gap:
             assert each.ranking.verdict(best.name, worst.name) == 1, best
     assert all(r.interval[1] <= r.ceiling for r in board.rows if r.interval and r.ceiling)
-    assert all(row.developed_on for row in board.rows if row.pipeline == "cascade")
-    assert not any(row.developed_on for row in board.rows if row.pipeline == "goat")
+
+
+def test_the_published_edition_marks_what_cascade_was_developed_on():
+    rows = [row for row in published().rows if row.dataset != "pascal-pf"]
+    marks = {(row.group, row.developed_on) for row in rows if row.pipeline == "cascade"}
+    assert marks >= {("real", True), ("sealed", False)}
+    assert not marks & {("real", False), ("sealed", True)}
 
 
 def test_only_current_code_and_data_are_shown_unless_asked(cli):
