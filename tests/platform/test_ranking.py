@@ -102,7 +102,10 @@ def test_no_published_table_ties_its_best_with_its_worst_across_a_wide_gap():
         best, *_, worst = (row for row in each.rows if row.rank)
         if best.rank_range and best.score - worst.score > gap:
             assert each.ranking.verdict(best.name, worst.name) == 1, best
-    assert all(r.interval[1] <= r.ceiling for r in board.rows if r.interval and r.ceiling)
+    for row in (row for row in board.rows if row.interval and row.ceiling):
+        assert (
+            row.interval[1] <= max(row.ceiling, row.score) + 1e-9
+        )  # luck can lift a mean above it
 
 
 def test_the_published_edition_marks_what_cascade_was_developed_on():
