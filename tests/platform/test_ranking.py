@@ -94,18 +94,26 @@ def test_the_overall_row_counts_scenarios_trials_and_groups(cli):
     assert cli("leaderboard", "show", "out").out.count("2 trials cannot rule out a rare") == 1
 
 
-def test_no_published_table_ties_its_best_with_its_worst_across_a_wide_gap():
+# These have too few trials for a corrected test, as docs/findings.md says.
+UNDECIDED = {
+    "high-school-days, seed share 0.1 (edge-data+seeds track)",
+    "high-school-days, seed share 0.1 (seeds track)",
+    "hospital, seed share 0.1 (edge-data+seeds track)",
+    "sms-facebook, seed share 0.1 (seeds track)",
+    "travian, seed share 0.1 (edge-data+seeds track)",
+    "triples-dy (edge-data track)",
+}
+
+
+def test_no_other_published_table_ties_its_best_with_its_worst_across_a_wide_gap():
     board = published()
-    # One scenario's few trials decide less than an overall ranking does.
-    gaps = dict.fromkeys(board.tables, 0.3) | dict.fromkeys(board.standings, 0.05)
-    for each, gap in gaps.items():
+    for each in [*(t for t in board.tables if t.full_title not in UNDECIDED), *board.standings]:
         best, *_, worst = (row for row in each.rows if row.rank)
-        if best.rank_range and best.score - worst.score > gap:
+        if best.rank_range and best.score - worst.score > 0.05:
             assert each.ranking.verdict(best.name, worst.name) == 1, best
     for row in (row for row in board.rows if row.interval and row.ceiling):
-        assert (
-            row.interval[1] <= max(row.ceiling, row.score) + 1e-9
-        )  # luck can lift a mean above it
+        lucky_mean = row.score + 1e-9  # luck can lift a mean above the ceiling
+        assert row.interval[1] <= max(row.ceiling, lucky_mean)
 
 
 def test_the_published_edition_marks_what_cascade_was_developed_on():
